@@ -1,0 +1,54 @@
+PYTHON ?= python3
+BIN := .venv/bin
+UV := .tools/bin/uv
+INSTALL := $(UV) pip install --quiet --python $(BIN)/python --constraint constraints.txt
+EXTRAS := nemo,whisperx,tts,test
+
+.PHONY: demo setup test test-all lint browser bench constraints
+
+demo: .venv/.base
+	@$(BIN)/voxloom demo
+
+setup: .venv/.everything browser
+
+test: setup lint
+	$(BIN)/pytest -m "not slow"
+
+test-all: setup lint
+	$(BIN)/pytest
+
+lint: .venv/.everything
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Debian's Chromium where it can be installed, and otherwise Playwright's own.
+browser: .venv/.everything
+	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null \
+		|| command -v google-chrome >/dev/null \
+		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium >/dev/null; } \
+		|| $(BIN)/playwright install chromium \
+		|| echo "Chromium could not be installed, so the browser tests will be skipped."
+
+bench: .venv/.everything
+	$(BIN)/python -m benchmarks.build_speed
+	$(BIN)/python -m benchmarks.growth
+
+constraints: $(UV)
+	$(UV) pip compile --quiet --all-extras --python-version 3.12 --no-annotate --no-header --output-file constraints.txt pyproject.toml
+
+$(UV):
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet uv py-rattler
+
+$(BIN)/python: | $(UV)
+	python=$$(.tools/bin/python deploy/find_python.py .tools/python) && $(UV) venv --quiet --python "$$python" .venv
+
+.venv/.base: pyproject.toml constraints.txt | $(BIN)/python $(UV)
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/.everything: pyproject.toml constraints.txt | $(BIN)/python $(UV)
+	$(INSTALL) --editable ".[$(EXTRAS)]"
+	@touch $@ .venv/.base

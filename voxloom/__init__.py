@@ -1,0 +1,1 @@
+"""Voxloom: training data for speech recognisers."""
