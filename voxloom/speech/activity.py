@@ -1,0 +1,87 @@
+"""Where a recording holds speech, and how loud it is from moment to moment."""
+
+import functools
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxloom.speech.audio import Audio
+from voxloom.speech.pcm import Pcm
+from voxloom.speech.spans import Span, to_samples
+
+FRAME = 256
+"""Samples in a frame of activity: 16 ms, half of Silero's window."""
+
+_WINDOW = 2 * FRAME
+_CHUNK = 1024 * _WINDOW
+_WARM_UP = 32 * _WINDOW
+_STARTS, _GOES_ON = 0.5 * 255, 0.25 * 255
+_FLOOR_DB = -120
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Activity:
+    """One byte a frame for each of two measures, so that ten hours take 4.5 MB."""
+
+    voice: NDArray[np.uint8]
+    """Silero VAD's probability of speech, from 0 to 255."""
+    level: NDArray[np.uint8]
+    """Loudness in half decibels above -120 dB."""
+    length: int
+
+    def decibels(self, start: int, end: int) -> NDArray[np.float32]:
+        """The loudness of the frames from `start` to `end`."""
+        return np.asarray(self.level[max(start, 0) : end] * np.float32(0.5) + _FLOOR_DB)
+
+    def voiced(self, span: Span) -> int:
+        """How many samples of `span` are speech."""
+        return int(np.count_nonzero(self.voice[span.start // FRAME : span.end // FRAME] >= _STARTS)) * FRAME
+
+    def speech(self) -> list[Span]:
+        """The stretches of speech, in order."""
+        return [
+            Span(start * FRAME, min(end * FRAME, self.length))
+            for start, end in true_runs(self.voice >= _GOES_ON).tolist()
+            if self.voice[start:end].max() >= _STARTS
+        ]
+
+    def quietest(self, span: Span) -> int:
+        """The sample in `span` that is least likely to lie within a word."""
+        start, end = span.start // FRAME, span.end // FRAME
+        busy = self.decibels(start, end) + self.voice[start:end] / 10
+        width = min(len(busy), to_samples(0.2) // FRAME)
+        return (start + int(np.convolve(busy, np.ones(width), "valid").argmin()) + width // 2) * FRAME
+
+
+def true_runs(flags: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """A row with the start and end of each run of true values."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+
+
+def detect_activity(pcm: Pcm) -> Activity:
+    with ThreadPoolExecutor(min(8, len(os.sched_getaffinity(0)))) as pool:
+        voice, level = np.concatenate(list(pool.map(functools.partial(_measure, pcm), range(0, pcm.length, _CHUNK))), 1)
+    return Activity(voice, level, pcm.length)
+
+
+def _measure(pcm: Pcm, start: int) -> NDArray[np.uint8]:
+    from faster_whisper.vad import get_vad_model
+
+    lead = min(start, _WARM_UP)
+    audio = pcm.read(Span(start - lead, start + _CHUNK))
+    audio = np.pad(audio, (0, -len(audio) % _WINDOW))
+    level = 2 * (_loudness(audio) - _FLOOR_DB)
+    # Silero misses speech that was recorded very quietly.
+    gain = np.clip(0.3 / max(float(np.abs(audio).max()), 1e-9), 1, 50)
+    voice = 255 * get_vad_model()(audio * np.float32(gain)).ravel().repeat(_WINDOW // FRAME)
+    return np.stack([voice, level])[:, lead // FRAME :].round().clip(0, 255).astype(np.uint8)
+
+
+def _loudness(audio: Audio) -> NDArray[np.float32]:
+    """Decibels by frame, with the highs lifted so that hum is quiet and a final "s" is not."""
+    frames = audio.reshape(-1, FRAME)
+    lifted = frames[:, 1:] - np.float32(0.9) * frames[:, :-1]
+    return np.asarray(10 * np.log10(np.einsum("ij,ij->i", lifted, lifted) / FRAME + 1e-12))

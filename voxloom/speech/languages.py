@@ -1,0 +1,18 @@
+"""Language codes."""
+
+from voxloom.speech.errors import VoxloomError
+
+
+def standard_code(code: str) -> str:
+    """The BCP 47 form of a code: `SK` and `slk` give `sk`, and `pt_br` gives `pt-BR`."""
+    import langcodes
+
+    tag = code.strip().replace("_", "-")
+    if not langcodes.tag_is_valid(tag) or langcodes.get(tag).language is None:
+        raise VoxloomError(f"{code!r} is an unknown language code; give an ISO 639 code such as en, sk or ko")
+    return langcodes.standardize_tag(tag)
+
+
+def primary_code(code: str) -> str:
+    """The language without its script or region."""
+    return code.partition("-")[0]

@@ -1,0 +1,88 @@
+"""A cache of decoded audio, because seeking in MP3 and Opus is neither exact nor fast."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Self
+
+import numpy as np
+
+from voxloom.speech import files
+from voxloom.speech.audio import Audio, decode, from_pcm16, probe, to_pcm16
+from voxloom.speech.errors import BadFileError
+from voxloom.speech.spans import Span
+
+_WIDTH = 2
+
+
+class Pcm:
+    """One decoded recording. It stays readable while open, even if the cache drops it."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self.length = os.fstat(file.fileno()).st_size // _WIDTH
+
+    def read(self, span: Span) -> Audio:
+        """The part of `span` that lies within the recording."""
+        start, end = max(span.start, 0), min(span.end, self.length)
+        if end <= start:
+            return np.zeros(0, np.float32)
+        # Only this stretch is mapped, so memory does not grow with the recording.
+        mapped = np.memmap(self._file, dtype="<i2", mode="r", offset=start * _WIDTH, shape=end - start)
+        return from_pcm16(np.asarray(mapped))
+
+    def close(self) -> None:
+        self._file.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+@dataclass(frozen=True, slots=True)
+class PcmCache:
+    """Decoded recordings by checksum. Past `max_bytes`, those unused for longest are dropped."""
+
+    folder: Path
+    max_bytes: int
+
+    def open(self, source: Path, checksum: str) -> Pcm:
+        entry = self.folder / f"{checksum}.pcm"
+        with suppress(FileNotFoundError):
+            os.utime(entry)
+            return Pcm(entry.open("rb"))
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with files.locked(self.folder / f"{checksum[:2]}.lock"):
+            if not entry.exists():
+                self._fill(entry, source, checksum)
+            return Pcm(entry.open("rb"))
+
+    def _fill(self, entry: Path, source: Path, checksum: str) -> None:
+        if files.checksum(source) != checksum:
+            raise BadFileError(source, "it has changed since it was taken in; put the original back, or build again")
+        size = probe(source).length * _WIDTH
+        self._shrink_to(self.max_bytes - size)
+        files.require_room(self.folder, size, purpose=f"decoding {source.name}")
+        # One name for each lock, so that what a killed process left is overwritten, not piled up.
+        partial = self.folder / f"{checksum[:2]}.partial"
+        try:
+            with partial.open("wb") as file:
+                for block in decode(source):
+                    file.write(to_pcm16(block).data)
+            partial.replace(entry)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def _shrink_to(self, size: int) -> None:
+        entries = []
+        for path in self.folder.glob("*.pcm"):
+            with suppress(FileNotFoundError):
+                status = path.stat()
+                entries.append((status.st_mtime_ns, status.st_size, path))
+        for _, entry_size, path in sorted(entries, reverse=True):
+            size -= entry_size
+            if size < 0:
+                path.unlink(missing_ok=True)

@@ -1,0 +1,89 @@
+"""From a model's name to its files."""
+
+import hashlib
+import json
+import shutil
+import sys
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from voxloom.speech.errors import VoxloomError
+from voxloom.speech.files import locked
+
+
+def model_folder(name: str) -> Path:
+    """The folder `name`, or else that Hugging Face model, downloaded once."""
+    if Path(name).is_dir():
+        return Path(name)
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.errors import HFValidationError
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    if not sys.stderr.isatty():
+        disable_progress_bars()
+    try:
+        folder = Path(
+            snapshot_download(
+                name,
+                allow_patterns=["*.json", "*.txt", "model.bin", "model*.safetensors"],
+                ignore_patterns=["*/*", "*fp32*"],
+            )
+        )
+        if not any(folder.glob("model*.*")):
+            snapshot_download(name, allow_patterns=["pytorch_model*.bin"])
+    except (OSError, HFValidationError) as error:
+        raise VoxloomError(
+            f"{name}: this is no folder, and no model that could be fetched from Hugging Face; "
+            "check the name and the network"
+        ) from error
+    return folder
+
+
+def model_type(folder: Path) -> str:
+    """What transformers calls the architecture, such as `whisper`."""
+    if (folder / "model.bin").exists():
+        return "whisper"
+    try:
+        return str(json.loads((folder / "config.json").read_bytes())["model_type"])
+    except (OSError, ValueError, KeyError) as error:
+        raise VoxloomError(f"{folder}: it has no readable config.json; name a model saved by transformers") from error
+
+
+def fingerprint(folder: Path) -> str:
+    """A short digest that changes when a model is saved again in the same folder."""
+    files = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(folder.glob("*.*"))]
+    return hashlib.sha256(repr((str(folder.resolve()), files)).encode()).hexdigest()[:16]
+
+
+def ctranslate2_folder(folder: Path) -> Path:
+    """A Whisper model in the form that faster-whisper reads, converted once for each user."""
+    if (folder / "model.bin").exists():
+        return folder
+    converted = user_cache_path("voxloom", ensure_exists=True) / f"whisper-{fingerprint(folder)}"
+    with locked(converted.with_suffix(".lock")):
+        if not converted.exists():
+            partial = converted.with_suffix(".partial")
+            shutil.rmtree(partial, ignore_errors=True)
+            _convert(folder, partial)
+            partial.rename(converted)
+    return converted
+
+
+def quieten_transformers() -> None:
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+
+
+def _convert(source: Path, target: Path) -> None:
+    from ctranslate2.converters import TransformersConverter
+    from transformers import WhisperProcessor
+
+    quieten_transformers()
+    TransformersConverter(str(source), load_as_float16=True).convert(str(target), quantization="float16")
+    # Without these, faster-whisper assumes 80 mel bins and downloads another model's tokenizer.
+    processor = WhisperProcessor.from_pretrained(source)
+    processor.feature_extractor.to_json_file(target / "preprocessor_config.json")
+    processor.tokenizer.backend_tokenizer.save(str(target / "tokenizer.json"))

@@ -1,0 +1,62 @@
+"""NVIDIA's Parakeet TDT, through transformers."""
+
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import ParakeetForTDT, ParakeetProcessor
+
+from voxloom.speech.audio import Audio
+from voxloom.speech.errors import VoxloomError
+from voxloom.speech.recognisers.folders import quieten_transformers
+from voxloom.speech.recognisers.interface import Hardware, Word, join_pieces
+from voxloom.speech.spans import SAMPLE_RATE
+
+_ENCODER_FRAME = 1280
+_EARLY_S = 0.08
+"""The model emits a token about one frame before its sound begins."""
+
+
+class Parakeet:
+    takes_language = False
+
+    def __init__(self, folder: Path, hardware: Hardware) -> None:
+        quieten_transformers()
+        device = hardware.chosen_device(has_gpu=torch.cuda.is_available())
+        precision = _fastest_precision(device) if hardware.precision == "auto" else hardware.precision
+        if (precision, device) == ("int8", "cuda"):
+            raise VoxloomError("Parakeet runs in int8 on a CPU only; use --precision auto")
+        self.batch_size = 32 if device == "cuda" else 8
+        self._processor: Any = ParakeetProcessor.from_pretrained(folder)
+        dtype = torch.float32 if precision == "int8" else getattr(torch, precision)
+        self._model: Any = ParakeetForTDT.from_pretrained(folder, dtype=dtype)
+        self._model.to(device).eval()
+        if precision == "int8":
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                quantization: Any = torch.ao.quantization
+                layers = {torch.nn.Linear: quantization.per_channel_dynamic_qconfig}
+                quantization.quantize_dynamic(self._model.encoder.layers, layers, inplace=True)
+
+    def recognise(self, clips: Sequence[Audio]) -> list[list[Word]]:
+        features = self._processor(list(clips), sampling_rate=SAMPLE_RATE).to(self._model.device, self._model.dtype)
+        # Speech takes under one step a frame; the limit ends a decoder that is stuck on one.
+        with torch.inference_mode():
+            output = self._model.generate(**features, max_new_tokens=2 * max(map(len, clips)) // _ENCODER_FRAME + 8)
+        _, tokens = self._processor.decode(output.sequences.cpu(), durations=output.durations.cpu())
+        return [
+            join_pieces(
+                ((token["token"], token["start"] + _EARLY_S, token["end"]) for token in timed), length=len(clip)
+            )
+            for clip, timed in zip(clips, tokens, strict=True)
+        ]
+
+
+def _fastest_precision(device: str) -> str:
+    if device == "cuda":
+        return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float32"
+    flags = set(Path("/proc/cpuinfo").read_text().split())
+    if flags & {"avx512_bf16", "amx_bf16"}:
+        return "bfloat16"
+    return "int8" if "avx2" in flags else "float32"

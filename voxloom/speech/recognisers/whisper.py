@@ -1,0 +1,73 @@
+"""Whisper through faster-whisper: greedy, batched, and timed by its own cross-attention."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import ctranslate2
+import numpy as np
+from faster_whisper import WhisperModel
+from faster_whisper.tokenizer import Tokenizer
+
+from voxloom.speech.audio import Audio
+from voxloom.speech.errors import VoxloomError
+from voxloom.speech.languages import primary_code
+from voxloom.speech.recognisers.folders import ctranslate2_folder
+from voxloom.speech.recognisers.interface import Hardware, Word, join_pieces, usual_length
+from voxloom.speech.spans import MAX_CLIP, to_seconds
+
+_WHISPER_CODES = {"cmn": "zh", "fil": "tl", "jv": "jw", "nb": "no"}
+_MEL_HOP = 160
+_TOKENS_A_SECOND = 15
+_EARLY_S = 0.06
+
+
+def load_whisper(kind: type[WhisperModel], folder: Path, hardware: Hardware) -> WhisperModel:
+    device = hardware.chosen_device(has_gpu=ctranslate2.get_cuda_device_count() > 0)
+    supported = ctranslate2.get_supported_compute_types(device)
+    fastest = ["float16", "float32"] if device == "cuda" else ["int8", "float32"]
+    wanted = fastest if hardware.precision == "auto" else [hardware.precision]
+    precision = next((name for name in wanted if name in supported), None)
+    if precision is None:
+        raise VoxloomError(f"Whisper cannot run in {hardware.precision} on this {device}; use --precision auto")
+    threads = 0 if "OMP_NUM_THREADS" in os.environ else len(os.sched_getaffinity(0))
+    return kind(str(ctranslate2_folder(folder)), device=device, compute_type=precision, cpu_threads=threads)
+
+
+def whisper_code(model: WhisperModel, language: str) -> str:
+    code = _WHISPER_CODES.get(primary_code(language), primary_code(language))
+    if code not in model.supported_languages or model.hf_tokenizer.token_to_id(f"<|{code}|>") is None:
+        raise VoxloomError(
+            f"this Whisper model does not know the language {language!r}; name a related one with --decode-as"
+        )
+    return code
+
+
+class Whisper:
+    takes_language = True
+
+    def __init__(self, folder: Path, language: str, hardware: Hardware) -> None:
+        self._model = model = load_whisper(WhisperModel, folder, hardware)
+        code = whisper_code(model, language)
+        self._tokenizer = Tokenizer(model.hf_tokenizer, model.model.is_multilingual, task="transcribe", language=code)
+        self.batch_size = 16 if self._model.model.device == "cuda" else 8
+
+    def recognise(self, clips: Sequence[Audio]) -> list[list[Word]]:
+        model, tokenizer = self._model, self._tokenizer
+        features = [model.feature_extractor(np.pad(clip, (0, MAX_CLIP - len(clip))), padding=0) for clip in clips]
+        encoded = model.encode(np.stack(features))
+        prompt = model.get_prompt(tokenizer, previous_tokens=[], without_timestamps=True)
+        # CTranslate2 generates at most half of `max_length`. The limit ends a decoder that repeats itself.
+        steps = 16 + round(_TOKENS_A_SECOND * to_seconds(max(map(len, clips))))
+        results = model.model.generate(encoded, [prompt] * len(clips), beam_size=1, max_length=min(448, 2 * steps))
+        tokens = [[token for token in result.sequences_ids[0] if token < tokenizer.eot] for result in results]
+        frames = [len(clip) // _MEL_HOP for clip in clips]
+        timed = model.find_alignment(tokenizer, tokens, encoded, frames)
+        return [join_pieces(map(_timed, pieces), length=len(clip)) for clip, pieces in zip(clips, timed, strict=True)]
+
+
+def _timed(piece: dict[str, Any]) -> tuple[str, float, float]:
+    """Attention moves to a word as soon as the last one ends, so only the end is telling."""
+    start, end = piece["start"] + _EARLY_S, piece["end"] + _EARLY_S
+    return piece["word"], max(start, end - to_seconds(usual_length(piece["word"].strip()))), end
