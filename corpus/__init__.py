@@ -1,0 +1,1 @@
+"""Speakers, sessions, transcripts, alignment and segments."""

@@ -1,0 +1,1 @@
+"""Which recordings in a folder go with which transcript."""

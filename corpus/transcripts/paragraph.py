@@ -1,0 +1,46 @@
+"""What every transcript format is reduced to."""
+
+import itertools
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import regex
+
+_INVISIBLE = regex.compile(r"[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    text: str
+    bold: int = 0
+    """How many characters at its start are bold."""
+    style: str = ""
+    is_heading: bool = False
+
+    @property
+    def all_bold(self) -> bool:
+        return self.bold > 0 and not any(map(str.isalnum, self.text[self.bold :]))
+
+
+def clean(text: str) -> str:
+    """One Unicode form, ordinary single spaces, and no soft hyphens or control characters."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def from_runs(runs: Iterable[tuple[str, bool]], *, style: str = "", is_heading: bool = False) -> list[Paragraph]:
+    """Paragraphs from (text, bold) runs. A line break starts another."""
+    lines: list[list[tuple[str, bool]]] = [[]]
+    for text, bold in runs:
+        first, *rest = text.split("\n")
+        lines[-1].append((first, bold))
+        lines.extend([(part, bold)] for part in rest)
+    paragraphs = []
+    for line in lines:
+        if text := clean("".join(part for part, _ in line)):
+            # Word splits runs anywhere, and a space or full stop within a label may have lost its bold.
+            lead = list(itertools.takewhile(lambda run: run[1] or not any(map(str.isalnum, run[0])), line))
+            while lead and not (lead[-1][1] and lead[-1][0].strip()):
+                lead.pop()
+            paragraphs.append(Paragraph(text, len(clean("".join(part for part, _ in lead))), style, is_heading))
+    return paragraphs
