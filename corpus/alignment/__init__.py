@@ -1,0 +1,1 @@
+"""From a draft and a transcript to scored segments. Start at `align.py`."""
