@@ -1,0 +1,37 @@
+from django.contrib import admin
+
+from corpus.models import Corpus, Speaker
+from voxloom.jobs.admin import RecordAdmin
+
+
+@admin.register(Corpus)
+class CorpusAdmin(RecordAdmin):
+    list_display = ("name", "language", "licence", "created_at")
+    editable = ("licence", "source")
+    fields = ("name", "language", *editable)
+
+
+@admin.register(Speaker)
+class SpeakerAdmin(RecordAdmin):
+    list_display = ("name", "corpus", "flag", "perhaps", "gender", "birth_year", "consent_withdrawn")
+    list_filter = ("corpus", "flag", "consent_withdrawn")
+    list_select_related = ("corpus",)
+    search_fields = ("name",)
+    editable = (
+        "name",
+        "gender",
+        "birth_year",
+        "accent",
+        "consents_to_training",
+        "consents_to_cloning",
+        "consent_withdrawn",
+    )
+    fields = ("corpus", "printed_as", "flag", "perhaps", *editable)
+
+    @admin.display(description="perhaps")
+    def perhaps(self, speaker: Speaker) -> str:
+        return "; ".join(speaker.candidates)
+
+    @admin.display(description="printed as")
+    def printed_as(self, speaker: Speaker) -> str:
+        return "; ".join(speaker.aliases)

@@ -1,0 +1,1 @@
+"""What the doors call. Each computes outside any transaction, then writes in a short one."""

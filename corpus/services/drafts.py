@@ -1,0 +1,90 @@
+"""Drafts: heard once, saved as they go, and resumed where they stopped."""
+
+import functools
+
+import numpy as np
+
+from corpus.models import Draft, DraftBlock, Recording
+from corpus.options import AlignOptions
+from corpus.services.audio import open_audio
+from corpus.services.recordings import retire_replaced
+from voxloom.jobs.locks import advisory_lock
+from voxloom.jobs.progress import Progress
+from voxloom.speech import drafting
+from voxloom.speech.activity import Activity, detect_activity
+from voxloom.speech.drift import has_drifted
+from voxloom.speech.errors import BadFileError
+from voxloom.speech.languages import standard_code
+from voxloom.speech.recognisers import Hardware, default_recogniser, load_recogniser, recogniser_identity
+
+_load = functools.lru_cache(maxsize=2)(load_recogniser)
+
+
+class Listener:
+    """Makes the drafts of a job. It loads its model once, and only if something is still to be heard."""
+
+    def __init__(self, options: AlignOptions, corpus_language: str) -> None:
+        self.language = standard_code(options.decode_as) if options.decode_as else corpus_language
+        self.name = options.recogniser or default_recogniser(self.language)
+        self.identity = recogniser_identity(self.name)
+        self._hardware = Hardware(options.device, options.precision)
+        self._second = options.second_recogniser
+
+    def draft_of(self, recording: Recording, progress: Progress) -> Draft:
+        key = {"recording": recording, "recogniser": self.identity, "language": self.language}
+        with advisory_lock(f"drafts of {recording.pk}"):
+            draft = Draft.objects.filter(**key).defer("voice", "level").first() or self._begin(Draft(**key), progress)
+            if not draft.is_complete:
+                self._go_on(draft, recording, progress)
+        with progress.commit():
+            retire_replaced(recording)
+        if not draft.blocks.exclude(words=[]).exists():
+            raise BadFileError(
+                recording.source.path, "no speech was found in it, only silence or noise; check the recording"
+            )
+        return draft
+
+    def _begin(self, draft: Draft, progress: Progress) -> Draft:
+        recording = draft.recording
+        progress.begin(f"Finding the speech in {recording.path}")
+        with open_audio(recording.source) as pcm:
+            activity = detect_activity(pcm)
+        draft.voice, draft.level, recording.length = activity.voice.tobytes(), activity.level.tobytes(), activity.length
+        with progress.commit():
+            recording.save(update_fields=["length"])
+            draft.save()
+        return draft
+
+    def _go_on(self, draft: Draft, recording: Recording, progress: Progress) -> None:
+        activity, done = _activity(draft), set(draft.blocks.values_list("start", flat=True))
+        if blocks := [block for block in drafting.plan_blocks(activity) if block.start not in done]:
+            progress.begin(f"Recognising {recording.path}", sum(block.length for block in blocks))
+            with open_audio(recording.source) as pcm:
+                for heard in self._drafter().draft(pcm, activity, blocks):
+                    rows = [
+                        DraftBlock(draft=draft, start=start, end=end, words=words)
+                        for (start, end), words in heard.items()
+                    ]
+                    with progress.commit():
+                        DraftBlock.objects.bulk_create(rows)
+                    progress.advance(sum(block.length for block in heard))
+            progress.log(f"Recognised {len(blocks)} blocks of {recording.path}; {len(done)} were already saved.")
+        draft.is_complete = True
+        with progress.commit():
+            draft.save(update_fields=["is_complete"])
+
+    def _drafter(self) -> drafting.Drafter:
+        recogniser = _load(self.name, self.language, self._hardware)
+        if recogniser.takes_language or self._second == "none":
+            return drafting.Drafter(recogniser)
+        second = functools.partial(_load, self._second, self.language, Hardware(self._hardware.device))
+        return drafting.Drafter(recogniser, functools.partial(has_drifted, language=self.language), second)
+
+
+def read_draft(draft: Draft) -> drafting.Draft:
+    blocks = draft.blocks.values_list("words", flat=True).iterator(chunk_size=100)
+    return drafting.Draft([drafting.DraftWord(*word) for words in blocks for word in words], _activity(draft))
+
+
+def _activity(draft: Draft) -> Activity:
+    return Activity(np.frombuffer(draft.voice, np.uint8), np.frombuffer(draft.level, np.uint8), draft.recording.length)

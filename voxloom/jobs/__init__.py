@@ -1,0 +1,1 @@
+"""Jobs, and the Run that each leaves."""

@@ -1,0 +1,128 @@
+"""What every Voxloom command shares: `--json`, one-line errors, and a progress bar for jobs."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
+from typing import Any, ClassVar, NoReturn
+
+from django.conf import settings
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import OperationalError
+from django.utils.module_loading import import_string
+from rich.console import Console
+
+from voxloom.jobs.flags import add_flags, parse_flags
+from voxloom.jobs.progress import printable
+from voxloom.jobs.registry import Job, Options, Outcome
+from voxloom.jobs.running import run_job
+from voxloom.speech.errors import VoxloomError
+
+
+class VoxloomCommand(BaseCommand):
+    needs_database: ClassVar[bool] = True
+    requires_system_checks = ()
+    suppressed_base_arguments = {  # noqa: RUF012
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--traceback",
+        "--no-color",
+        "--force-color",
+    }
+
+    def perform(self, given: Mapping[str, Any]) -> Outcome:
+        raise NotImplementedError
+
+    def show(self, report: dict[str, Any], console: Console) -> None:
+        """Print the report for a person."""
+        raise NotImplementedError
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        parser.add_argument("--json", action="store_true", help="Print one JSON document.")
+
+        def refuse(message: str) -> NoReturn:
+            parser.exit(2, f"{message}; see `{parser.prog} --help`\n")
+
+        if parser.called_from_command_line:
+            parser.error = refuse  # type: ignore[method-assign]
+        return parser
+
+    def handle(self, *args: str, **given: Any) -> None:
+        try:
+            # Libraries print, and standard output is for the result alone.
+            with redirect_stdout(sys.stderr):
+                if self.needs_database:
+                    import_string(settings.VOXLOOM_PREPARE_DATABASE)()
+                outcome = self.perform(given)
+        except (VoxloomError, OperationalError, OSError) as error:
+            message = printable(explain(error))
+            if given["json"]:
+                self.stdout.write(json.dumps({"error": message}))
+            raise CommandError(message) from error
+        self.print_outcome(outcome, as_json=given["json"])
+        if count := len(outcome.problems):
+            raise CommandError(f"{count} {'input' if count == 1 else 'inputs'} could not be used; the rest is done")
+
+    def print_outcome(self, outcome: Outcome, *, as_json: bool) -> None:
+        if as_json:
+            self.stdout.write(json.dumps(outcome.report | {"problems": list(outcome.problems)}, ensure_ascii=False))
+        else:
+            # With markup off, a user's "[bold]" stays text.
+            console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+            console.width = console.width if console.is_terminal else 200
+            with console.capture() as capture:
+                self.show(outcome.report, console)
+            self.stdout.write(capture.get(), ending="")
+        self.stdout.flush()
+        for problem in outcome.problems:
+            self.stderr.write(problem)
+
+
+class JobCommand(VoxloomCommand):
+    job: ClassVar[Job[Any]]
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_flags(parser, self.job.options)
+
+    def perform(self, given: Mapping[str, Any]) -> Outcome:
+        return run_in_foreground(self.job, parse_flags(self.job.options, given))
+
+
+def run_in_foreground[O: Options](job: Job[O], options: O) -> Outcome:
+    with _progress_bar() as on_change:
+        run, outcome = run_job(job, options, on_change)
+    return Outcome({"run": run.pk, **outcome.report}, outcome.problems)
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, OperationalError):
+        cause = " ".join(str(error).split())
+        return f"the database failed ({cause}); check DATABASE_URL, the server and its disk, then run again"
+    if isinstance(error, OSError) and error.strerror:
+        place = f"{error.filename}: " if error.filename else ""
+        return f"{place}{error.strerror}; check the path, its permissions and the free space"
+    return str(error)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[str, float], None]]:
+    from rich import progress
+
+    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    name = progress.TextColumn("{task.description}", markup=False)
+    columns = name, progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn()
+    with progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("", total=1)
+
+        def on_change(stage: str, share: float) -> None:
+            if share:
+                bar.update(task, completed=share)
+            elif console.is_terminal:
+                bar.reset(task, description=printable(stage))
+            else:
+                console.print(printable(stage))
+
+        yield on_change
