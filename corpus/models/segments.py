@@ -54,6 +54,7 @@ class SegmentQuerySet(models.QuerySet["Segment"]):
     pghistory.UpdateEvent(row=pghistory.Old, condition=pghistory.AnyChange(*_CONTENT, "verdict")),
     fields=[*_CONTENT, "verdict"],
     model_name="SegmentEvent",
+    obj_field=pghistory.ObjForeignKey(related_name="events"),
 )
 class Segment(models.Model):
     class Origin(models.TextChoices):

@@ -48,6 +48,7 @@ class Recording(models.Model):
     channel = models.PositiveSmallIntegerField(null=True, blank=True, help_text="Empty for a mix of all channels.")
     rate = models.PositiveIntegerField(help_text="Of the source.")
     length = models.PositiveBigIntegerField(help_text="In samples at 16 kHz.")
+    is_replaced = models.BooleanField("replaced", default=False, help_text="Another recording now stands at its path.")
 
     class Meta:
         ordering = ("order", "id")

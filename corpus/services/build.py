@@ -22,23 +22,19 @@ def build_corpus(options: BuildOptions, progress: Progress) -> Outcome:
     intake = take_in_folder(options, progress)
     corpus, sessions, problems = intake.corpus, intake.sessions, intake.problems
 
-    strays = _drafts(
-        [recording for recording in intake.unpaired if not recording.session_id], listener, problems, progress
-    )
+    _drafts([recording for recording in intake.unpaired if not recording.session_id], listener, problems, progress)
+    strays = listener.unpaired_drafts(corpus)
     locate_recordings(corpus, strays, progress)
-    located = corpus.sessions.filter(recordings__in=intake.unpaired)
+    located = corpus.sessions.filter(recordings__in=[*intake.unpaired, *(draft.recording for draft in strays)])
     sessions |= {session.pk: session for session in located.exclude(pk__in=sessions)}
     for session in sessions.values():
         with advisory_lock(f"session {session.pk}"):
-            drafts = _drafts(session.recordings.select_related("root"), listener, problems, progress)
-            # Hearing a recording retires the one that it replaced.
-            attached = set(session.recordings.values_list("pk", flat=True))
-            if drafts := [draft for draft in drafts if draft.recording_id in attached]:
+            if drafts := _drafts(session.recordings.select_related("root"), listener, problems, progress):
                 problems += _mismatches(session, align_session(session, drafts, options=options, progress=progress))
 
     unpaired = [draft.recording.source.path for draft in strays if not draft.recording.session_id]
     reports = [session_report(session) for session in sessions.values()]
-    if not any(report["recordings"] for report in reports):
+    if intake.unpaired and not any(report["recordings"] for report in reports):
         problems += [
             BadFileError(path, "no transcript in the corpus matches it; add its transcript, and check --language")
             for path in unpaired

@@ -4,10 +4,9 @@ import functools
 
 import numpy as np
 
-from corpus.models import Draft, DraftBlock, Recording
+from corpus.models import Corpus, Draft, DraftBlock, Recording
 from corpus.options import AlignOptions
 from corpus.services.audio import open_audio
-from corpus.services.recordings import retire_replaced
 from voxloom.jobs.locks import advisory_lock
 from voxloom.jobs.progress import Progress
 from voxloom.speech import drafting
@@ -15,9 +14,16 @@ from voxloom.speech.activity import Activity, detect_activity
 from voxloom.speech.drift import has_drifted
 from voxloom.speech.errors import BadFileError
 from voxloom.speech.languages import standard_code
-from voxloom.speech.recognisers import Hardware, default_recogniser, load_recogniser, recogniser_identity
+from voxloom.speech.processor import reuse_freed_memory
+from voxloom.speech.recognisers import Hardware, Recogniser, default_recogniser, load_recogniser, recogniser_identity
 
-_load = functools.lru_cache(maxsize=2)(load_recogniser)
+_SPOKEN = DraftBlock.objects.exclude(words=[])
+
+
+@functools.lru_cache(maxsize=2)
+def loaded_recogniser(name: str, language: str, hardware: Hardware) -> Recogniser:
+    reuse_freed_memory()
+    return load_recogniser(name, language, hardware)
 
 
 class Listener:
@@ -36,13 +42,22 @@ class Listener:
             draft = Draft.objects.filter(**key).defer("voice", "level").first() or self._begin(Draft(**key), progress)
             if not draft.is_complete:
                 self._go_on(draft, recording, progress)
-        with progress.commit():
-            retire_replaced(recording)
-        if not draft.blocks.exclude(words=[]).exists():
+        if not _SPOKEN.filter(draft=draft).exists():
             raise BadFileError(
                 recording.source.path, "no speech was found in it, only silence or noise; check the recording"
             )
         return draft
+
+    def unpaired_drafts(self, corpus: Corpus) -> list[Draft]:
+        """The finished drafts of recordings that have no session, from this folder or an earlier one."""
+        drafts = Draft.objects.filter(recogniser=self.identity, language=self.language, is_complete=True)
+        waiting = drafts.filter(recording__corpus=corpus, recording__session=None, recording__is_replaced=False)
+        return list(
+            waiting.filter(pk__in=_SPOKEN.values("draft"))
+            .select_related("recording__root")
+            .defer("voice", "level")
+            .order_by("pk")
+        )
 
     def _begin(self, draft: Draft, progress: Progress) -> Draft:
         recording = draft.recording
@@ -74,10 +89,10 @@ class Listener:
             draft.save(update_fields=["is_complete"])
 
     def _drafter(self) -> drafting.Drafter:
-        recogniser = _load(self.name, self.language, self._hardware)
+        recogniser = loaded_recogniser(self.name, self.language, self._hardware)
         if recogniser.takes_language or self._second == "none":
             return drafting.Drafter(recogniser)
-        second = functools.partial(_load, self._second, self.language, Hardware(self._hardware.device))
+        second = functools.partial(loaded_recogniser, self._second, self.language, Hardware(self._hardware.device))
         return drafting.Drafter(recogniser, functools.partial(has_drifted, language=self.language), second)
 
 
@@ -87,4 +102,5 @@ def read_draft(draft: Draft) -> drafting.Draft:
 
 
 def _activity(draft: Draft) -> Activity:
-    return Activity(np.frombuffer(draft.voice, np.uint8), np.frombuffer(draft.level, np.uint8), draft.recording.length)
+    voice, level, length = Draft.objects.values_list("voice", "level", "recording__length").get(pk=draft.pk)
+    return Activity(np.frombuffer(voice, np.uint8), np.frombuffer(level, np.uint8), length)

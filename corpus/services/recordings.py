@@ -28,7 +28,7 @@ def take_in_recording(corpus: Corpus, root: MediaRoot, path: Path, progress: Pro
     recordings = corpus.recordings.select_related("root")
     place = {"root": root, "path": str(path.relative_to(root.path))}
     size, modified_ns = _stamp(path)
-    if known := recordings.filter(**place, size=size, modified_ns=modified_ns).first():
+    if known := recordings.filter(**place, is_replaced=False, size=size, modified_ns=modified_ns).first():
         return known
     digest = checksum(path)
     recording = recordings.filter(checksum=digest).first()
@@ -39,20 +39,20 @@ def take_in_recording(corpus: Corpus, root: MediaRoot, path: Path, progress: Pro
         info = probe(path)
         recording = Recording(corpus=corpus, checksum=digest, rate=info.rate, length=info.length)
     recording.root, recording.path = root, str(place["path"])
-    recording.size, recording.modified_ns = size, modified_ns
+    recording.size, recording.modified_ns, recording.is_replaced = size, modified_ns, False
     with progress.commit():
         recording.save()
+        _retire_replaced(recording)
     return recording
 
 
-def retire_replaced(recording: Recording) -> None:
-    """Once `recording` has proved readable, whatever stood at its path before leaves its session."""
-    for old in Recording.objects.filter(corpus=recording.corpus, root=recording.root, path=recording.path).exclude(
-        pk=recording.pk
-    ):
+def _retire_replaced(recording: Recording) -> None:
+    """Whatever stood at this recording's path before leaves its session."""
+    at_its_path = Recording.objects.filter(corpus=recording.corpus_id, root=recording.root_id, path=recording.path)
+    for old in at_its_path.filter(is_replaced=False).exclude(pk=recording.pk):
         old.segments.untouched().update(is_superseded=True)
-        old.session = None
-        old.save(update_fields=["session"])
+        old.session, old.is_replaced = None, True
+        old.save(update_fields=["session", "is_replaced"])
 
 
 def is_intact(recording: Recording) -> bool:

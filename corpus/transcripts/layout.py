@@ -207,7 +207,7 @@ def _strays(candidates: Sequence[Found], labels: Sequence[Found]) -> Iterator[Fo
     styles = tuple({found.style for found in labels} - {""})
     for found in candidates if labels else ():
         label = found.label
-        is_known = label.key in known or name_key(label.role) in known
+        is_known = name_key(label.role) in known or (label.key in known and (not label.role or label.shape in shapes))
         is_typical = label.is_sure and label.shape in shapes - {Shape.BARE}
         match found.mark:
             case Mark.LINE:

@@ -24,7 +24,7 @@ def sample_options(recogniser: str) -> BuildOptions:
             with written_whole(folder / file.name) as copy:
                 copy.write(file.read_bytes())
     return BuildOptions(
-        folder=folder, corpus=_CORPUS, language="en", recogniser=recogniser, licence="CC0-1.0 (synthetic speech)"
+        folder=folder, corpus=_CORPUS, language="en", recogniser=recogniser, licence="public domain (synthetic speech)"
     )
 
 

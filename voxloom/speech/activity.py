@@ -1,7 +1,6 @@
 """Where a recording holds speech, and how loud it is from moment to moment."""
 
 import functools
-import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -10,13 +9,15 @@ from numpy.typing import NDArray
 
 from voxloom.speech.audio import Audio
 from voxloom.speech.pcm import Pcm
+from voxloom.speech.processor import usable_cores
 from voxloom.speech.spans import Span, to_samples
 
 FRAME = 256
 """Samples in a frame of activity: 16 ms, half of Silero's window."""
 
 _WINDOW = 2 * FRAME
-_CHUNK = 1024 * _WINDOW
+CHUNK = 1024 * _WINDOW
+"""Samples that are measured at once, apart from all others."""
 _WARM_UP = 32 * _WINDOW
 _STARTS, _GOES_ON = 0.5 * 255, 0.25 * 255
 _FLOOR_DB = -120
@@ -62,8 +63,8 @@ def true_runs(flags: NDArray[np.bool_]) -> NDArray[np.int64]:
 
 
 def detect_activity(pcm: Pcm) -> Activity:
-    with ThreadPoolExecutor(min(8, len(os.sched_getaffinity(0)))) as pool:
-        voice, level = np.concatenate(list(pool.map(functools.partial(_measure, pcm), range(0, pcm.length, _CHUNK))), 1)
+    with ThreadPoolExecutor(min(8, usable_cores())) as pool:
+        voice, level = np.concatenate(list(pool.map(functools.partial(_measure, pcm), range(0, pcm.length, CHUNK))), 1)
     return Activity(voice, level, pcm.length)
 
 
@@ -71,7 +72,7 @@ def _measure(pcm: Pcm, start: int) -> NDArray[np.uint8]:
     from faster_whisper.vad import get_vad_model
 
     lead = min(start, _WARM_UP)
-    audio = pcm.read(Span(start - lead, start + _CHUNK))
+    audio = pcm.read(Span(start - lead, start + CHUNK))
     audio = np.pad(audio, (0, -len(audio) % _WINDOW))
     level = 2 * (_loudness(audio) - _FLOOR_DB)
     # Silero misses speech that was recorded very quietly.

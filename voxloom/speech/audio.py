@@ -31,15 +31,13 @@ _PLAYLISTS = {"concat", "dash", "hls", "imf"}
 @dataclass(frozen=True, slots=True)
 class AudioInfo:
     rate: int
-    channels: int
     length: int
     """What the header says or FFmpeg estimates, in 16 kHz samples; 0 if unknown."""
 
 
 def probe(path: Path) -> AudioInfo:
     with _opened(path) as container:
-        stream = container.streams.audio[0]
-        return AudioInfo(stream.rate, stream.layout.nb_channels, _stated_length(container))
+        return AudioInfo(container.streams.audio[0].codec_context.sample_rate, _stated_length(container))
 
 
 def decode(path: Path) -> Iterator[Audio]:

@@ -9,11 +9,17 @@ import regex
 from voxloom.speech.languages import primary_code
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_OPENING = r"\p{Ps}«“„¿¡"
 _WORD = regex.compile(
-    rf"[^\p{{L}}\p{{N}}]*?(?P<word>[^\s\p{{L}}\p{{N}}]*"
-    rf"(?:[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}*|[\p{{L}}\p{{N}}](?:(?!--)[^\s{_UNSPACED}\p{{Ps}}—。，、！？])*)"
-    r"(?:[^\s\p{L}\p{N}\p{Ps}«“„¿¡]*+)(?:\s++[^\s\p{L}\p{N}\p{Ps}«“„¿¡§]++(?=\s|$))*)",
-    regex.V1,
+    rf"""
+    (?:[^\p{{L}}\p{{N}}]*\n)?+ \s*+
+    (?P<word>
+        [^\p{{L}}\p{{N}}]*+                                     # opening quotes and signs
+        (?: [{_UNSPACED}]\p{{M}}* | .(?:(?!--)[^\s{_UNSPACED}\p{{Ps}}—。，、！？])* )
+        [^\s\p{{L}}\p{{N}}{_OPENING}]*+                         # closing punctuation,
+        (?: [ ]++[^\s\p{{L}}\p{{N}}{_OPENING}§]++(?=\s|$) )*    # also when a space sets it off
+    )""",
+    regex.VERBOSE,
 )
 _IS_UNSPACED = regex.compile(f"[{_UNSPACED}]")
 _SENTENCE_END = regex.compile(r"[\p{STerm}…][^\p{L}\p{N}]*$")

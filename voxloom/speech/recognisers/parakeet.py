@@ -1,7 +1,7 @@
 """NVIDIA's Parakeet TDT, through transformers."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from voxloom.speech.audio import Audio
 from voxloom.speech.errors import VoxloomError
 from voxloom.speech.recognisers.folders import quieten_transformers
 from voxloom.speech.recognisers.interface import Hardware, Word, join_pieces
-from voxloom.speech.spans import SAMPLE_RATE
+from voxloom.speech.spans import SAMPLE_RATE, to_seconds
 
 _ENCODER_FRAME = 1280
 _EARLY_S = 0.08
@@ -30,6 +30,11 @@ class Parakeet:
             raise VoxloomError("Parakeet runs in int8 on a CPU only; use --precision auto")
         self.batch_size = 32 if device == "cuda" else 8
         self._processor: Any = ParakeetProcessor.from_pretrained(folder)
+        # The processor's own timed decoding copies the vocabulary for each token, a quarter of all the time.
+        vocabulary = self._processor.tokenizer.get_vocab()
+        self._pieces = {
+            token: piece.replace("▁", " ") for piece, token in vocabulary.items() if piece[0] + piece[-1] != "<>"
+        }
         dtype = torch.float32 if precision == "int8" else getattr(torch, precision)
         self._model: Any = ParakeetForTDT.from_pretrained(folder, dtype=dtype)
         self._model.to(device).eval()
@@ -44,13 +49,16 @@ class Parakeet:
         # Speech takes under one step a frame; the limit ends a decoder that is stuck on one.
         with torch.inference_mode():
             output = self._model.generate(**features, max_new_tokens=2 * max(map(len, clips)) // _ENCODER_FRAME + 8)
-        _, tokens = self._processor.decode(output.sequences.cpu(), durations=output.durations.cpu())
-        return [
-            join_pieces(
-                ((token["token"], token["start"] + _EARLY_S, token["end"]) for token in timed), length=len(clip)
-            )
-            for clip, timed in zip(clips, tokens, strict=True)
-        ]
+        steps = zip(clips, output.sequences.tolist(), output.durations.tolist(), strict=True)
+        return [join_pieces(self._timed(tokens, durations), length=len(clip)) for clip, tokens, durations in steps]
+
+    def _timed(self, tokens: list[int], durations: list[int]) -> Iterator[tuple[str, float, float]]:
+        start = 0
+        for token, duration in zip(tokens, durations, strict=True):
+            end = start + duration * _ENCODER_FRAME
+            if piece := self._pieces.get(token):
+                yield piece, to_seconds(start) + _EARLY_S, to_seconds(end)
+            start = end
 
 
 def _fastest_precision(device: str) -> str:

@@ -1,7 +1,8 @@
 """Whisper through faster-whisper: greedy, batched, and timed by its own cross-attention."""
 
-import os
+import itertools
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +14,19 @@ from faster_whisper.tokenizer import Tokenizer
 from voxloom.speech.audio import Audio
 from voxloom.speech.errors import VoxloomError
 from voxloom.speech.languages import primary_code
+from voxloom.speech.processor import usable_cores
 from voxloom.speech.recognisers.folders import ctranslate2_folder
 from voxloom.speech.recognisers.interface import Hardware, Word, join_pieces, usual_length
 from voxloom.speech.spans import MAX_CLIP, to_seconds
 
 _WHISPER_CODES = {"cmn": "zh", "fil": "tl", "jv": "jw", "nb": "no"}
+_CPU_BATCH = 4
 _MEL_HOP = 160
 _TOKENS_A_SECOND = 15
 _EARLY_S = 0.06
 
 
-def load_whisper(kind: type[WhisperModel], folder: Path, hardware: Hardware) -> WhisperModel:
+def load_whisper(kind: type[WhisperModel], folder: Path, hardware: Hardware, *, workers: int = 1) -> WhisperModel:
     device = hardware.chosen_device(has_gpu=ctranslate2.get_cuda_device_count() > 0)
     supported = ctranslate2.get_supported_compute_types(device)
     fastest = ["float16", "float32"] if device == "cuda" else ["int8", "float32"]
@@ -31,8 +34,14 @@ def load_whisper(kind: type[WhisperModel], folder: Path, hardware: Hardware) -> 
     precision = next((name for name in wanted if name in supported), None)
     if precision is None:
         raise VoxloomError(f"Whisper cannot run in {hardware.precision} on this {device}; use --precision auto")
-    threads = 0 if "OMP_NUM_THREADS" in os.environ else len(os.sched_getaffinity(0))
-    return kind(str(ctranslate2_folder(folder)), device=device, compute_type=precision, cpu_threads=threads)
+    workers = 1 if device == "cuda" else min(workers, usable_cores())
+    return kind(
+        str(ctranslate2_folder(folder)),
+        device=device,
+        compute_type=precision,
+        cpu_threads=usable_cores() // workers,
+        num_workers=workers,
+    )
 
 
 def whisper_code(model: WhisperModel, language: str) -> str:
@@ -45,15 +54,22 @@ def whisper_code(model: WhisperModel, language: str) -> str:
 
 
 class Whisper:
+    batch_size = 16
     takes_language = True
 
     def __init__(self, folder: Path, language: str, hardware: Hardware) -> None:
-        self._model = model = load_whisper(WhisperModel, folder, hardware)
+        self._model = model = load_whisper(WhisperModel, folder, hardware, workers=self.batch_size // _CPU_BATCH)
         code = whisper_code(model, language)
         self._tokenizer = Tokenizer(model.hf_tokenizer, model.model.is_multilingual, task="transcribe", language=code)
-        self.batch_size = 16 if self._model.model.device == "cuda" else 8
 
     def recognise(self, clips: Sequence[Audio]) -> list[list[Word]]:
+        """On a CPU, small batches side by side are much faster than one batch on all the cores."""
+        engine = self._model.model
+        size = self.batch_size if engine.device == "cuda" else min(_CPU_BATCH, -(-len(clips) // engine.num_workers))
+        with ThreadPoolExecutor(engine.num_workers) as pool:
+            return [words for batch in pool.map(self._recognise, itertools.batched(clips, size)) for words in batch]
+
+    def _recognise(self, clips: Sequence[Audio]) -> list[list[Word]]:
         model, tokenizer = self._model, self._tokenizer
         features = [model.feature_extractor(np.pad(clip, (0, MAX_CLIP - len(clip))), padding=0) for clip in clips]
         encoded = model.encode(np.stack(features))

@@ -15,6 +15,7 @@ _HOST = "127.0.0.1"
 
 class Command(VoxloomCommand):
     help = "Serve the admin on this machine."
+    _server: Any
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=int, default=8000, help="(default: 8000; 0 takes any that is free)")
@@ -30,7 +31,7 @@ class Command(VoxloomCommand):
         if not 0 <= port < 2**16:
             raise VoxloomError(f"--port {port}: give a number up to 65535")
         try:
-            self._server: Any = create_server(get_wsgi_application(), host=_HOST, port=port, threads=8, ident="")
+            self._server = create_server(get_wsgi_application(), host=_HOST, port=port, threads=8, ident="")
         except OSError as error:
             raise VoxloomError(f"port {port} cannot be used ({error.strerror}); choose another with --port") from error
         password = create_first_administrator()
