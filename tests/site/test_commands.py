@@ -1,0 +1,97 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from django.core.management import call_command
+
+from tests.cli import Cli, wait_for
+from tests.sample import SAMPLE, TINY, TRANSCRIPT, sample_audio, write_audio
+
+BUILD = "--corpus", "garden", "--language", "en", "--recogniser", TINY
+
+
+def test_the_demo_builds_and_says_what_to_do_next(voxloom):
+    done = voxloom("demo", "--recogniser", TINY)
+    assert done.returncode == 0
+    for words in ("synthetic", "hours kept", "3 speakers", "Kristin: Good evening", " serve", " build FOLDER"):
+        assert words in done.stdout
+
+
+def test_help_and_transcript_need_no_database_and_no_model(voxloom):
+    assert "build" in voxloom("--help").stdout
+    done = voxloom("transcript", TRANSCRIPT, "--json", PYTHONPROFILEIMPORTTIME="1")
+    turns = json.loads(done.stdout)["turns"]
+    assert [(turn["speaker"], turn["role"]) for turn in turns[:2]] == [("Kristin", "chair"), ("John", "treasurer")]
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "docx" in imported
+    assert not imported & {"torch", "transformers", "whisperx", "ctranslate2"}
+    assert not any(voxloom.home.iterdir())
+
+
+def test_a_mistake_gets_one_line_and_a_failing_exit(voxloom, tmp_path):
+    mistakes = {
+        "unknown language code": ["build", SAMPLE, "--corpus", "a", "--language", "xx"],
+        "not a folder": ["build", tmp_path / "nowhere", *BUILD],
+        "holds no recordings": ["build", tmp_path, *BUILD],
+        "--max-seconds": ["build", SAMPLE, *BUILD, "--max-seconds", "99"],
+        "--language": ["build", SAMPLE, "--corpus", "a"],
+        "cannot be opened": ["build", SAMPLE, *BUILD, "--roster", tmp_path / "none.csv"],
+        "no corpus named": ["export", "none", "--format", "nemo", "--out", tmp_path],
+        "gone.docx": ["transcript", tmp_path / "gone.docx"],
+    }
+    for cause, arguments in mistakes.items():
+        done = voxloom(*arguments)
+        assert done.returncode != 0
+        assert [cause in line for line in done.stderr.splitlines()] == [True], done.stderr
+
+
+def test_a_partial_failure_still_prints_one_json_document(voxloom, folder):
+    (folder / "old.doc").write_bytes(b"x")
+    done = voxloom("build", folder, *BUILD, "--json")
+    report = json.loads(done.stdout)
+    assert (done.returncode, len(report["problems"]), report["speakers"]) == (1, 1, 3)
+    assert "old.doc" in done.stderr
+
+
+def test_a_killed_build_resumes_to_the_result_of_an_undisturbed_one(voxloom, tmp_path):
+    folder = tmp_path / "long"
+    write_audio(folder / "a.wav", np.tile(sample_audio(), 6))
+    turns = voxloom.json("transcript", TRANSCRIPT)["turns"]
+    (folder / "a.txt").write_text("".join(f"{turn['speaker']}: {turn['text']}\n" for turn in turns) * 6)
+    voxloom("migrate")
+    process = voxloom.start("build", folder, *BUILD)
+    saved = wait_for(lambda: voxloom.sql("SELECT id FROM corpus_draftblock"))
+    os.killpg(process.pid, signal.SIGKILL)
+    process.communicate()
+    assert voxloom.sql("SELECT is_complete FROM corpus_draft") == [(False,)]
+
+    voxloom.json("build", folder, *BUILD)
+    assert set(saved) < set(voxloom.sql("SELECT id FROM corpus_draftblock"))
+    assert f"{len(saved)} were already saved" in voxloom.sql("SELECT log FROM jobs_run ORDER BY id DESC")[0][0]
+    segments = 'SELECT start, "end", text FROM corpus_segment ORDER BY start'
+    with Cli.on_empty_home() as undisturbed:
+        undisturbed.json("build", folder, *BUILD)
+        assert len(voxloom.sql(segments)) > 40
+        assert voxloom.sql(segments) == undisturbed.sql(segments)
+
+
+@pytest.mark.django_db
+def test_the_migrations_match_the_models():
+    call_command("makemigrations", "--check", "--dry-run")
+    call_command("check", fail_level="WARNING")
+
+
+@pytest.mark.slow
+def test_the_wheel_works_outside_the_checkout(tmp_path):
+    checkout = SAMPLE.parents[2]
+    uv = checkout / ".tools" / "bin" / "uv"
+    subprocess.run([uv, "build", "--wheel", "--python", sys.executable, "--out-dir", tmp_path, checkout], check=True)
+    subprocess.run([uv, "venv", "--python", sys.executable, tmp_path / "venv"], check=True)
+    subprocess.run([uv, "pip", "install", "--python", tmp_path / "venv", *tmp_path.glob("*.whl")], check=True)
+    with Cli.on_empty_home(tmp_path / "venv" / "bin" / "voxloom") as installed:
+        assert installed.json("demo")["speakers"] == 3
+        assert installed.json("build", SAMPLE, "--corpus", "own", "--language", "en")["segments"] >= 7

@@ -1,0 +1,124 @@
+import functools
+import shutil
+
+import numpy as np
+import pytest
+from rapidfuzz.distance import Levenshtein
+
+from tests.sample import RECORDING, SENTENCES, TINY, sample_audio
+from voxloom.speech.activity import detect_activity
+from voxloom.speech.drafting import Drafter, plan_blocks
+from voxloom.speech.drift import has_drifted
+from voxloom.speech.errors import VoxloomError
+from voxloom.speech.files import checksum
+from voxloom.speech.pcm import PcmCache
+from voxloom.speech.recognisers import Hardware, Word, default_recogniser, load_recogniser, recogniser_identity
+from voxloom.speech.recognisers.folders import model_folder
+from voxloom.speech.spans import MAX_CLIP, to_samples, to_seconds
+from voxloom.speech.text import text_keys
+
+
+@pytest.fixture(scope="module")
+def recording(tmp_path_factory):
+    with PcmCache(tmp_path_factory.mktemp("cache"), 10**9).open(RECORDING, checksum(RECORDING)) as pcm:
+        yield pcm, detect_activity(pcm)
+
+
+def error_rate(text, words):
+    wanted = text_keys(text, "en")
+    return Levenshtein.distance(wanted, text_keys(" ".join(word.text for word in words), "en")) / len(wanted)
+
+
+def drafted(drafter, recording):
+    heard = functools.reduce(dict.__or__, drafter.draft(*recording, plan_blocks(recording[1])))
+    return [word for block in sorted(heard) for word in heard[block]]
+
+
+@pytest.mark.parametrize(
+    ("name", "precision"), [(TINY, "auto"), (f"whisperx:{TINY}", "auto"), ("parakeet", "auto"), ("parakeet", "int8")]
+)
+def test_each_engine_gives_the_words_and_their_times(name, precision):
+    sentences = SENTENCES[0], SENTENCES[10]
+    clips = [np.pad(sample_audio()[to_samples(s["start"]) : to_samples(s["end"])], to_samples(1)) for s in sentences]
+    heard = load_recogniser(name, "en", Hardware(precision=precision)).recognise(clips)
+    for sentence, clip, words in zip(sentences, clips, heard, strict=True):
+        assert error_rate(sentence["written"], words) < 0.25
+        assert to_seconds(words[0].span.start) == pytest.approx(1, abs=0.45)
+        assert to_seconds(len(clip) - words[-1].span.end) == pytest.approx(1.1, abs=0.45)
+
+
+def test_parakeet_is_the_default_only_for_its_languages():
+    assert "parakeet" in default_recogniser("pt-BR")
+    assert "whisper" in default_recogniser("ko")
+
+
+@pytest.mark.parametrize(
+    ("name", "language", "cause"),
+    [
+        ("no/such/model", "en", "no folder"),
+        (TINY, "se", "--decode-as"),
+        ("parakeet", "ko", "does not know"),
+        ("facebook/wav2vec2-base-960h", "en", "cannot be used"),
+    ],
+)
+def test_a_model_that_cannot_serve_says_why(name, language, cause):
+    with pytest.raises(VoxloomError, match=cause):
+        load_recogniser(name, language)
+
+
+def test_a_folder_that_is_saved_again_gets_a_new_identity(tmp_path):
+    folder = shutil.copytree(model_folder(TINY), tmp_path / "tuned")
+    before = recogniser_identity(str(folder))
+    assert recogniser_identity(str(folder)) == before
+    (folder / "model.safetensors").touch()
+    assert recogniser_identity(str(folder)) != before
+
+
+def test_blocks_cover_the_speech_and_end_in_pauses(recording):
+    blocks = plan_blocks(recording[1])
+    assert max(block.length for block in blocks) <= MAX_CLIP
+    for sentence in SENTENCES:
+        start, end = to_samples(sentence["start"] + 0.2), to_samples(sentence["end"] - 0.3)
+        assert any(block.start <= start and end <= block.end for block in blocks)
+
+
+def test_speech_that_a_recogniser_skips_is_heard_again(recording):
+    whisper = load_recogniser(TINY, "en")
+
+    class Skipping:
+        batch_size = 8
+
+        def recognise(self, clips):
+            return [words[:10] + words[30:] if len(words) > 40 else words for words in whisper.recognise(clips)]
+
+    whole = " ".join(word.text for word in drafted(Drafter(whisper), recording))
+    words = drafted(Drafter(Skipping()), recording)
+    assert error_rate(whole, words) < 0.1
+    assert [word.start for word in words] == sorted(word.start for word in words)
+
+
+def test_a_word_with_no_time_is_placed_between_its_neighbours(recording):
+    whisper = load_recogniser(TINY, "en")
+
+    class Vague:
+        batch_size = 8
+
+        def recognise(self, clips):
+            return [[Word(w.text, None) if i == 5 else w for i, w in enumerate(ws)] for ws in whisper.recognise(clips)]
+
+    timed, words = drafted(Drafter(whisper), recording), drafted(Drafter(Vague()), recording)
+    assert (words[4], words[6]) == (timed[4], timed[6])
+    assert words[4].end <= words[5].start < words[5].end <= words[6].start
+
+
+@pytest.mark.parametrize(("language", "is_redone"), [("en", False), ("de", True)])
+def test_only_blocks_in_another_language_go_to_the_second_recogniser(recording, language, is_redone):
+    first, loads = load_recogniser(TINY, "en"), []
+
+    def second():
+        loads.append(language)
+        return load_recogniser(TINY, language)
+
+    words = drafted(Drafter(first, functools.partial(has_drifted, language=language), second), recording)
+    assert bool(loads) == is_redone
+    assert (words != drafted(Drafter(first), recording)) == is_redone
