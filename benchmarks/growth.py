@@ -28,6 +28,7 @@ from voxloom.speech.recognisers import Word, load_recogniser
 from voxloom.speech.spans import SAMPLE_RATE
 
 MODEL = "openai/whisper-tiny"
+WORDS_AN_HOUR = 9000
 
 
 class Replay:
@@ -60,8 +61,11 @@ def write_session(source: Path, folder: Path, *, hours: int) -> None:
         file.write(wav_header(length))
         for repeat in range(repeats):
             file.write(pcm[: length - repeat * len(pcm)].data)
-    turns = "".join(f"{turn.speaker}, {turn.role}: {turn.text}\n" for turn in read_transcript(session.transcript).turns)
-    (folder / "long.txt").write_text(turns * repeats)
+    text = ""
+    for turn in read_transcript(session.transcript).turns:
+        if len(text.split()) < WORDS_AN_HOUR * len(pcm) / SAMPLE_RATE / 3600:
+            text += f"{turn.speaker}, {turn.role}: {turn.text}\n"
+    (folder / "long.txt").write_text(text * repeats)
 
 
 def build(folder: str) -> None:

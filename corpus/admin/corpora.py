@@ -13,7 +13,7 @@ class CorpusAdmin(RecordAdmin):
 
 @admin.register(Speaker)
 class SpeakerAdmin(RecordAdmin):
-    list_display = ("name", "corpus", "flag", "perhaps", "gender", "birth_year", "consent_withdrawn")
+    list_display = ("name", "corpus", "flag", "perhaps", "gender", "birth_year", "consent")
     list_filter = ("corpus", "flag", "consent_withdrawn")
     list_select_related = ("corpus",)
     search_fields = ("name",)
@@ -31,6 +31,11 @@ class SpeakerAdmin(RecordAdmin):
     @admin.display(description="perhaps")
     def perhaps(self, speaker: Speaker) -> str:
         return "; ".join(speaker.candidates)
+
+    @admin.display(description="consent")
+    def consent(self, speaker: Speaker) -> str:
+        uses = {"training": speaker.consents_to_training, "cloning": speaker.consents_to_cloning}
+        return "withdrawn" if speaker.consent_withdrawn else ", ".join(use for use in uses if uses[use]) or "none"
 
     @admin.display(description="printed as")
     def printed_as(self, speaker: Speaker) -> str:

@@ -25,6 +25,7 @@ VERSION = 1
 
 _SHARE_OF_SPEECH, _SHARE_OF_TEXT = 0.3, 0.5
 _LONG_PASSAGE, _MANY_WORDS = 250, 1000
+_MOST_REORDERINGS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +76,7 @@ def align(
     heard = make_heard(drafts, language, curated=curated)
     script = make_script(turns, language, heard=heard.tokens)
     rounds = match(heard, script)
-    belongs = _belongs(rounds[0], heard, script)
+    belongs = _belongs(rounds, heard, script)
     passages = [passage for found in rounds for passage in found] if belongs else []
     if matcher == "slopal" and belongs:
         stretches = [
@@ -105,18 +106,27 @@ def place_in(draft: Draft, turns: Sequence[TurnText], language: str) -> Place | 
     """Where in a transcript a recording lies, if it is of that transcript at all."""
     heard = make_heard([draft], language, curated=[[]])
     script = make_script(turns, language, heard=heard.tokens)
-    in_order = match(heard, script)[0]
-    if not _belongs(in_order, heard, script):
+    in_order, *_ = rounds = match(heard, script)
+    if not _belongs(rounds, heard, script):
         return None
     longest = max(in_order, key=lambda passage: passage.evidence)
     return Place(int(script.tokens.word[longest.places[0, 1]]), sum(passage.evidence for passage in in_order))
 
 
-def _belongs(in_order: Sequence[Passage], heard: Heard, script: Script) -> bool:
-    """Any two sittings share the chair's formulas, so a few matches prove nothing."""
-    matched = sum(len(passage.likeness) for passage in in_order)
+def _belongs(rounds: Sequence[Sequence[Passage]], heard: Heard, script: Script) -> bool:
+    """Any two sittings share the chair's formulas, so a few matches prove nothing. Nor do many, in no order."""
+    matched = np.zeros((len(rounds), heard.recording.max(initial=0) + 1))
+    recording_of = heard.recording[heard.tokens.word[:-1]]
+    for counts, passages in zip(matched, rounds, strict=True):
+        for passage in passages:
+            np.add.at(counts, recording_of[passage.places[0, 0] : passage.places[-1, 0]], 1)
+    # Recordings may be listed in any order, so each is judged by its own best round.
+    in_order = matched.max(axis=0).sum()
+    if in_order < matched.sum() / 2 and np.count_nonzero(matched, axis=0).max() > _MOST_REORDERINGS:
+        return False
+    longest = max((len(passage.likeness) for passages in rounds for passage in passages), default=0)
     enough = min(_SHARE_OF_SPEECH * len(heard.tokens), _SHARE_OF_TEXT * len(script.tokens))
-    return matched > enough or (matched >= _MANY_WORDS and max(len(p.likeness) for p in in_order) >= _LONG_PASSAGE)
+    return bool(in_order > enough or (in_order >= _MANY_WORDS and longest >= _LONG_PASSAGE))
 
 
 def _segment(stretch: Stretch, heard: Heard, script: Script, limits: Limits) -> AlignedSegment:

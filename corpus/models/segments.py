@@ -2,6 +2,7 @@ from typing import Self
 
 import pghistory
 import pgtrigger
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import F, Q
 from django.db.models.expressions import RawSQL
@@ -117,6 +118,10 @@ class Segment(models.Model):
 
     def __str__(self) -> str:
         return f"Segment {self.pk}"
+
+    def clean(self) -> None:
+        if self.speaker and self.speaker.corpus_id != self.recording.corpus_id:
+            raise ValidationError({"speaker": f"This speaker belongs to another corpus, {self.speaker.corpus}."})
 
     @property
     def span(self) -> Span:

@@ -65,6 +65,8 @@ def read_listing(path: Path, folder: Path, contents: Contents) -> tuple[list[Ses
         return found[0]
 
     for row in rows:
+        if not (row.cells["transcript"] or row.cells["recording"]):
+            continue
         cell = row.cells["recording"]
         names = [cell] if recordings.named(cell) else [name for name in regex.split("[|;]", cell) if name.strip()]
         try:

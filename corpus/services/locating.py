@@ -38,6 +38,8 @@ def locate_recordings(corpus: Corpus, drafts: Sequence[Draft], progress: Progres
             with progress.commit():
                 attach(draft.recording, session, order=_AFTER_THE_PAIRED + place.word)
             progress.log(f"{draft.recording.path} was located in {session.name}.")
+        elif fits:
+            progress.log(f"{draft.recording.path} fits {' and '.join(s.name for _, s in fits)} about equally.")
 
 
 def _transcripts(corpus: Corpus, progress: Progress) -> Iterator[tuple[int, list[str]]]:

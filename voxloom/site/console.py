@@ -1,5 +1,6 @@
 """The `voxloom` command."""
 
+import io
 import os
 import shutil
 import signal
@@ -12,6 +13,8 @@ _DJANGO_COMMANDS_ON_DATA = {"changepassword", "createsuperuser", "dumpdata", "sh
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "voxloom.site.settings"
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         _dispatch(sys.argv[1:])

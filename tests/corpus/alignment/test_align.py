@@ -97,6 +97,13 @@ def test_another_sitting_that_shares_the_chairs_formulas_yields_nothing():
     assert (result.belongs, result.segments) == (False, [])
 
 
+def test_the_same_phrases_in_another_order_are_another_sitting_unless_the_recordings_are_shuffled():
+    items = [sentences(3, seed) for seed in range(10, 22)]
+    assert not aligned([line for item in reversed(items) for line in item], *items).belongs
+    result = align([draft_of(item) for item in reversed(items)], [TurnText(" ".join(item)) for item in items], "en")
+    assert [segment.turn for segment in result.segments] == list(reversed(range(12)))
+
+
 def test_new_segments_are_cut_around_a_curated_one():
     words = draft_of(A).words
     first = len(" ".join(A[:5]).split())
