@@ -34,6 +34,7 @@ browser: .venv/.everything
 bench: .venv/.everything
 	$(BIN)/python -m benchmarks.build_speed
 	$(BIN)/python -m benchmarks.growth
+	$(BIN)/python -m benchmarks.workers
 
 constraints: $(UV)
 	$(UV) pip compile --quiet --all-extras --python-version 3.12 --no-annotate --no-header --output-file constraints.txt pyproject.toml

@@ -4,13 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from corpus.alignment.scores import Reason
+from voxloom.jobs.wording import clock
 
 HEADINGS = ("Audio kept", "Words kept", "Audio left out", "Words left out")
-
-
-def clock(seconds: float) -> str:
-    minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
 
 
 def report_rows(name: str, report: Mapping[str, Any]) -> Iterator[tuple[str, ...]]:

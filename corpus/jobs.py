@@ -1,18 +1,70 @@
 """The corpus's jobs. Their services are imported on use, so that other commands start quickly."""
 
-from corpus.options import BuildOptions, ExportOptions
+from django.db.models import Q
+
+from corpus.models import MediaRoot
+from corpus.options import AlignOptions, BuildOptions, ExportOptions, HearOptions, LocateOptions, SessionOptions
+from voxloom.jobs.models import CPU, GPU
 from voxloom.jobs.progress import Progress
-from voxloom.jobs.registry import Outcome, job
+from voxloom.jobs.registry import Needs, Outcome, job
+from voxloom.speech.errors import VoxloomError
 
 
-@job
+def _roots(recordings: Q) -> list[str]:
+    return list(MediaRoot.objects.filter(recordings).distinct().values_list("path", flat=True))
+
+
+def _to_listen(options: AlignOptions, recordings: Q) -> Needs:
+    return Needs(CPU if options.device == "cpu" else GPU, _roots(recordings), options.recogniser or "default")
+
+
+def _to_hear(options: HearOptions) -> Needs:
+    return _to_listen(options, Q(recordings=options.recording))
+
+
+def _to_align(options: SessionOptions) -> Needs:
+    return _to_listen(options, Q(recordings__session=options.session))
+
+
+def _to_export(options: ExportOptions) -> Needs:
+    return Needs(folders=_roots(Q(recordings__corpus__name=options.name, recordings__is_replaced=False)))
+
+
+def _to_build(options: BuildOptions) -> Needs:
+    if not options.folder.is_dir() or not any(options.folder.iterdir()):
+        raise VoxloomError(f"{options.folder}: this is not a folder with files in it; check the path")
+    return Needs(folders=[options.folder])
+
+
+@job(_to_build)
 def build(options: BuildOptions, progress: Progress) -> Outcome:
-    from corpus.services.build import build_corpus
+    from corpus.services.build import Steps, build_corpus
 
-    return build_corpus(options, progress)
+    return build_corpus(options, Steps(hear, locate, align), progress)
 
 
-@job
+@job(_to_hear, is_step=True)
+def hear(options: HearOptions, progress: Progress) -> Outcome:
+    from corpus.services.build_steps import hear_recording
+
+    return hear_recording(options, progress)
+
+
+@job(lambda options: Needs(), is_step=True)
+def locate(options: LocateOptions, progress: Progress) -> Outcome:
+    from corpus.services.build_steps import locate_unpaired
+
+    return locate_unpaired(options, progress)
+
+
+@job(_to_align, is_step=True)
+def align(options: SessionOptions, progress: Progress) -> Outcome:
+    from corpus.services.build_steps import hear_and_align
+
+    return hear_and_align(options, progress)
+
+
+@job(_to_export)
 def export(options: ExportOptions, progress: Progress) -> Outcome:
     from corpus.services.export import export_corpus
 

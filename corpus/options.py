@@ -1,28 +1,12 @@
 """The options of the corpus's jobs."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, StringConstraints
+from pydantic import Field
 
+from corpus.option_types import Language, ModelName, Name, SourcePath, TargetPath
 from voxloom.jobs.registry import Options, Positional
 from voxloom.speech.recognisers.interface import Device, Precision
-
-
-def _absolute(path: Path) -> Path:
-    return path.expanduser().resolve()
-
-
-def _printable(name: str) -> str:
-    if not name.isprintable():
-        raise ValueError("it may not hold control characters")
-    return name
-
-
-AbsolutePath = Annotated[Path, AfterValidator(_absolute)]
-Name = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100), AfterValidator(_printable)
-]
 
 
 class CutOptions(Options):
@@ -41,11 +25,11 @@ class CutOptions(Options):
 
 
 class AlignOptions(CutOptions):
-    recogniser: str = ""
+    recogniser: ModelName = ""
     """A Whisper or Parakeet TDT model, by hub name or folder, or whisperx:MODEL (default: by language)."""
-    second_recogniser: str = "whisper"
+    second_recogniser: ModelName = "whisper"
     """Redoes the blocks that Parakeet writes in another language; `none` leaves them."""
-    decode_as: str = ""
+    decode_as: Language | None = None
     """A related language to give the recogniser, if it does not know the corpus's."""
     device: Device = "auto"
     """Where the recogniser runs."""
@@ -54,15 +38,15 @@ class AlignOptions(CutOptions):
 
 
 class FolderOptions(Options):
-    folder: Annotated[AbsolutePath, Positional]
+    folder: Annotated[SourcePath, Positional]
     """The recordings and transcripts."""
     corpus: Name
     """The corpus to create or add to."""
-    language: str
+    language: Language
     """Its ISO 639 code, such as en or sk."""
-    roster: AbsolutePath | None = None
+    roster: SourcePath | None = None
     """A CSV of the people who may speak (default: roster.csv in the folder)."""
-    sessions: AbsolutePath | None = None
+    sessions: SourcePath | None = None
     """A CSV that pairs files and gives dates and titles (default: sessions.csv in the folder)."""
     licence: str = ""
     """The licence of the material, which exports carry."""
@@ -72,12 +56,26 @@ class BuildOptions(AlignOptions, FolderOptions):
     pass
 
 
+class HearOptions(AlignOptions):
+    recording: int
+
+
+class LocateOptions(AlignOptions):
+    corpus: int
+
+
+class SessionOptions(AlignOptions):
+    session: int
+    inputs: str = ""
+    """A digest of the transcript and recordings, so that a step that has ended is not taken for this one."""
+
+
 class ExportOptions(Options):
     name: Annotated[Name, Positional]
     """The corpus."""
     format: Literal["nemo"]
     """A NeMo manifest."""
-    out: AbsolutePath
-    """The folder to write."""
+    out: TargetPath
+    """The folder to write. From the admin, a name for one under exports/ in the data home."""
     no_audio: bool = False
     """Write no clips; give offsets into the source recordings."""

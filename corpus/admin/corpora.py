@@ -1,14 +1,22 @@
 from django.contrib import admin
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.text import slugify
 
 from corpus.models import Corpus, Speaker
-from voxloom.jobs.admin import RecordAdmin
+from voxloom.jobs.records import RecordAdmin
 
 
 @admin.register(Corpus)
 class CorpusAdmin(RecordAdmin):
-    list_display = ("name", "language", "licence", "created_at")
+    list_display = ("name", "language", "licence", "created_at", "export")
     editable = ("licence", "source")
     fields = ("name", "language", *editable)
+
+    @admin.display(description="")
+    def export(self, corpus: Corpus) -> str:
+        url = reverse("admin:jobs_run_start", args=["export"], query={"name": corpus.name, "out": slugify(corpus.name)})
+        return format_html('<a class="text-primary-600" href="{}">Export</a>', url)
 
 
 @admin.register(Speaker)

@@ -4,10 +4,10 @@ from django.http import HttpRequest
 from django.urls import URLPattern
 
 from corpus.admin.playing import LISTEN, Sound, audio_url, player
-from corpus.display import clock
 from corpus.models import Segment
 from corpus.services.audio import read_audio
-from voxloom.jobs.admin import RecordAdmin
+from voxloom.jobs.records import RecordAdmin
+from voxloom.jobs.wording import clock
 from voxloom.speech.spans import to_seconds
 
 

@@ -8,11 +8,15 @@ from django.urls import URLPattern, reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 
+from corpus import jobs
 from corpus.admin.playing import Sound, audio_url, player
-from corpus.display import HEADINGS, clock, report_rows
+from corpus.display import HEADINGS, report_rows
 from corpus.models import Alignment, Recording, Session, Turn
 from corpus.services.audio import is_audible_whole, open_audio, read_audio
-from voxloom.jobs.admin import RecordAdmin
+from corpus.services.realigning import last_options
+from voxloom.jobs.queueing import enqueue
+from voxloom.jobs.records import RecordAdmin
+from voxloom.jobs.wording import clock
 from voxloom.speech.spans import to_seconds
 
 
@@ -21,6 +25,7 @@ class SessionAdmin(RecordAdmin):
     list_display = ("name", "corpus", "date", "title", "kept", "contents")
     list_filter = ("corpus",)
     search_fields = ("name", "title")
+    actions = ("align_again",)
     editable = ("title", "date")
     fields = ("name", "corpus", "listen", "contents", "report", *editable, "transcript_path")
 
@@ -31,6 +36,11 @@ class SessionAdmin(RecordAdmin):
             .defer("corpus__roster")
             .prefetch_related(Prefetch("alignments", current))
         )
+
+    @admin.action(description="Align again", permissions=["start"])
+    def align_again(self, request: HttpRequest, sessions: QuerySet[Session]) -> None:
+        runs = [enqueue(jobs.align, last_options(session)) for session in sessions if session.recordings.exists()]
+        self.message_user(request, f"Sessions queued: {len(runs):,}. They are listed under Runs.")
 
     @admin.display(description="audio kept")
     def kept(self, session: Session) -> str:

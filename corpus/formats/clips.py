@@ -29,8 +29,11 @@ class ClipFolder:
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             partial = path.with_suffix(".partial")
-            partial.write_bytes(to_wav(cut.render(self._read)))
-            partial.replace(path)
+            try:
+                partial.write_bytes(to_wav(cut.render(self._read)))
+                partial.replace(path)
+            finally:
+                partial.unlink(missing_ok=True)
         self._wanted.add(path.name)
         return relative
 

@@ -1,44 +1,44 @@
 """The main job: a folder of recordings and transcripts becomes scored, speaker-attributed segments."""
 
-from collections.abc import Iterable
-from pathlib import Path
+from typing import NamedTuple
 
-from corpus.models import Alignment, Draft, Recording, Session
-from corpus.options import BuildOptions
-from corpus.services.alignments import align_session
+from corpus.models import Session
+from corpus.options import AlignOptions, BuildOptions, HearOptions, LocateOptions, SessionOptions
+from corpus.services.digests import digest_of
 from corpus.services.drafts import Listener
 from corpus.services.intake import take_in_folder
-from corpus.services.locating import locate_recordings
 from corpus.services.reports import corpus_report, session_report
-from voxloom.jobs.locks import advisory_lock
-from voxloom.jobs.progress import Progress, printable
-from voxloom.jobs.registry import Outcome
+from voxloom.jobs.progress import Progress
+from voxloom.jobs.registry import Job, Outcome
+from voxloom.jobs.steps import fan_out, has_fanned_out
 from voxloom.speech.errors import BadFileError
-from voxloom.speech.languages import standard_code
+
+_UNMATCHED = "no transcript in the corpus matches it; add its transcript, and check --language"
 
 
-def build_corpus(options: BuildOptions, progress: Progress) -> Outcome:
-    listener = Listener(options, standard_code(options.language))
+class Steps(NamedTuple):
+    hear: Job[HearOptions]
+    locate: Job[LocateOptions]
+    align: Job[SessionOptions]
+
+
+def build_corpus(options: BuildOptions, steps: Steps, progress: Progress) -> Outcome:
     intake = take_in_folder(options, progress)
-    corpus, sessions, problems = intake.corpus, intake.sessions, intake.problems
+    corpus, listener = intake.corpus, Listener(options, intake.corpus.language)
+    shared = options.model_dump(include=set(AlignOptions.model_fields))
 
-    _drafts([recording for recording in intake.unpaired if not recording.session_id], listener, problems, progress)
-    strays = listener.unpaired_drafts(corpus)
-    locate_recordings(corpus, strays, progress)
-    located = corpus.sessions.filter(recordings__in=[*intake.unpaired, *(draft.recording for draft in strays)])
-    sessions |= {session.pk: session for session in located.exclude(pk__in=sessions)}
-    for session in sessions.values():
-        with advisory_lock(f"session {session.pk}"):
-            if drafts := _drafts(session.recordings.select_related("root"), listener, problems, progress):
-                problems += _mismatches(session, align_session(session, drafts, options=options, progress=progress))
+    strays = [HearOptions(recording=stray.pk, **shared) for stray in intake.unpaired if not stray.session_id]
+    outcomes = fan_out(steps.hear, strays, progress)
+    if listener.unpaired_drafts(corpus) or has_fanned_out(steps.locate, progress):
+        outcomes += fan_out(steps.locate, [LocateOptions(corpus=corpus.pk, **shared)], progress)
+    located = {session for outcome in outcomes for session in outcome.report.get("sessions", ())}
+    located |= {stray.session_id for stray in intake.unpaired if stray.session_id}
+    sessions = [*intake.sessions.values(), *corpus.sessions.filter(pk__in=located - intake.sessions.keys())]
+    heard = [SessionOptions(session=s.pk, inputs=inputs, **shared) for s in sessions if (inputs := _inputs(s))]
+    outcomes += fan_out(steps.align, heard, progress)
 
-    unpaired = [draft.recording.source.path for draft in strays if not draft.recording.session_id]
-    reports = [session_report(session) for session in sessions.values()]
-    if intake.unpaired and not any(report["recordings"] for report in reports):
-        problems += [
-            BadFileError(path, "no transcript in the corpus matches it; add its transcript, and check --language")
-            for path in unpaired
-        ]
+    unpaired = [draft.recording.source.path for draft in listener.unpaired_drafts(corpus)]
+    reports = [session_report(session) for session in sessions]
     report = corpus_report(corpus) | {
         "recogniser": listener.name,
         "sessions": reports,
@@ -46,28 +46,11 @@ def build_corpus(options: BuildOptions, progress: Progress) -> Outcome:
         "unpaired_transcripts": [report["transcript"] for report in reports if not report["recordings"]],
         "passed_over": [str(path) for path in intake.passed_over],
     }
-    return Outcome(report, [printable(str(problem)) for problem in problems])
+    unmatched = [BadFileError(path, _UNMATCHED) for path in unpaired] if intake.unpaired and not heard else []
+    return Outcome.with_problems(report, [*intake.problems, *(p for o in outcomes for p in o.problems), *unmatched])
 
 
-def _drafts(
-    recordings: Iterable[Recording], listener: Listener, problems: list[BadFileError], progress: Progress
-) -> list[Draft]:
-    drafts = []
-    for recording in recordings:
-        try:
-            drafts.append(listener.draft_of(recording, progress))
-        except BadFileError as problem:
-            problems.append(problem)
-    return drafts
-
-
-def _mismatches(session: Session, alignment: Alignment) -> list[BadFileError]:
-    if not alignment.report["belongs"]:
-        names = ", ".join(Path(recording.path).name for recording in session.recordings.all())
-        cause = f"it does not match {names}, and may be of another sitting; check the pairing and --language"
-        return [BadFileError(session.transcript_path, cause)]
-    cause = f"nothing said in it matches {Path(session.transcript_path).name}; check that it belongs to this session"
-    return [
-        BadFileError(recording.source.path, cause)
-        for recording in session.recordings.filter(pk__in=alignment.report["unmatched"])
-    ]
+def _inputs(session: Session) -> str:
+    """Empty if the session has no recording."""
+    recordings = list(session.recordings.values_list("pk", flat=True))
+    return digest_of(session.transcript_checksum, session.read_with, recordings) if recordings else ""

@@ -13,7 +13,6 @@ from voxloom.speech import drafting
 from voxloom.speech.activity import Activity, detect_activity
 from voxloom.speech.drift import has_drifted
 from voxloom.speech.errors import BadFileError
-from voxloom.speech.languages import standard_code
 from voxloom.speech.processor import reuse_freed_memory
 from voxloom.speech.recognisers import Hardware, Recogniser, default_recogniser, load_recogniser, recogniser_identity
 
@@ -30,7 +29,7 @@ class Listener:
     """Makes the drafts of a job. It loads its model once, and only if something is still to be heard."""
 
     def __init__(self, options: AlignOptions, corpus_language: str) -> None:
-        self.language = standard_code(options.decode_as) if options.decode_as else corpus_language
+        self.language = options.decode_as or corpus_language
         self.name = options.recogniser or default_recogniser(self.language)
         self.identity = recogniser_identity(self.name)
         self._hardware = Hardware(options.device, options.precision)

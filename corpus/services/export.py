@@ -12,10 +12,10 @@ from corpus.models import Corpus, Segment
 from corpus.options import ExportOptions
 from corpus.services.audio import read_audio
 from corpus.services.recordings import is_intact
-from voxloom.jobs.progress import Progress, printable
+from voxloom.jobs.progress import Progress
 from voxloom.jobs.registry import Outcome
 from voxloom.speech.cuts import Cut
-from voxloom.speech.errors import VoxloomError
+from voxloom.speech.errors import BadFileError, VoxloomError
 from voxloom.speech.files import require_room, written_whole
 from voxloom.speech.spans import to_seconds
 
@@ -46,15 +46,16 @@ def export_corpus(options: ExportOptions, progress: Progress) -> Outcome:
         for segment in usable.select_related("recording__root", "speaker").defer("heard").iterator():
             yield segment.cut
             progress.advance()
+        progress.confirm()
 
     manifest = nemo.write_manifest(
         options.out, cuts(), language=corpus.language, clip=None if options.no_audio else clips.write
     )
     clips.remove_others()
     cause = "it is missing or has changed, so its segments were left out; put it back, or build from where it is now"
-    return Outcome(
+    return Outcome.with_problems(
         {"corpus": corpus.name, "manifest": str(manifest), "segments": totals["segments"], "hours": hours},
-        [printable(f"{recording.source.path}: {cause}") for recording in missing],
+        [BadFileError(recording.source.path, cause) for recording in missing],
     )
 
 

@@ -13,7 +13,6 @@ from corpus.transcripts.roster import read_roster
 from voxloom.jobs.locks import advisory_lock
 from voxloom.jobs.progress import Progress
 from voxloom.speech.errors import BadFileError, VoxloomError
-from voxloom.speech.languages import standard_code
 
 
 @dataclass(slots=True)
@@ -28,15 +27,15 @@ class Intake:
 
 
 def take_in_folder(options: FolderOptions, progress: Progress) -> Intake:
-    language = standard_code(options.language)
     roster_path = options.roster or _beside(options.folder, "roster.csv")
     listing = options.sessions or _beside(options.folder, "sessions.csv")
     pairing = pair_folder(options.folder, listing=listing)
     given_roster = read_roster(roster_path) if roster_path else None
     with advisory_lock(f"intake of {options.corpus}"):
-        corpus = _open_corpus(options, language)
-        if given_roster:
-            store_roster(corpus, given_roster)
+        with progress.commit():
+            corpus = _open_corpus(options)
+            if given_roster:
+                store_roster(corpus, given_roster)
         roster, root = stored_roster(corpus), media_root_for(options.folder)
         passed_over = [path for path in pairing.passed_over if path not in {roster_path, listing}]
         intake = Intake(corpus, passed_over=passed_over, problems=list(pairing.problems))
@@ -62,7 +61,8 @@ def _beside(folder: Path, name: str) -> Path | None:
     return next(folder.glob(name, case_sensitive=False), None)
 
 
-def _open_corpus(options: FolderOptions, language: str) -> Corpus:
+def _open_corpus(options: FolderOptions) -> Corpus:
+    language = options.language
     corpus, _ = Corpus.objects.get_or_create(name=options.corpus, defaults={"language": language})
     if corpus.language != language and corpus.recordings.filter(segments__is_superseded=False).exists():
         raise VoxloomError(

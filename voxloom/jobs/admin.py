@@ -1,58 +1,141 @@
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from django.contrib import admin
-from django.http import HttpRequest, HttpResponse
-from unfold.admin import ModelAdmin
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
+from django.urls import URLPattern, path, reverse
+from django.views.decorators.http import require_POST
 
-from voxloom.jobs.models import Run
-from voxloom.jobs.running import reap_silent_runs
+from voxloom.jobs import queueing
+from voxloom.jobs.forms import JobForm
+from voxloom.jobs.models import Run, Worker
+from voxloom.jobs.reaping import reap_silent_runs
+from voxloom.jobs.records import START_JOBS, RecordAdmin
+from voxloom.jobs.registry import all_jobs
+from voxloom.jobs.status import place, statuses
+from voxloom.speech.errors import VoxloomError
 
-
-class RecordAdmin(ModelAdmin):
-    """For rows that jobs make. They are never added or deleted by hand, and only `editable` fields change."""
-
-    editable: tuple[str, ...] = ()
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return bool(self.editable and super().has_change_permission(request, obj))
-
-    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return [name for name in self.fields if name not in self.editable]
-
-    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        # A job may have written the other columns since this row was read.
-        obj.save(update_fields=form.changed_data)
+_CONTROL_RUNS = "jobs.change_run"
+_ORDERS: dict[str, Callable[[Run], None]] = {"cancel": queueing.cancel, "retry": queueing.retry}
 
 
 @admin.register(Run)
 class RunAdmin(RecordAdmin):
-    list_display = ("__str__", "state", "stage", "done", "host", "created_at", "finished_at")
-    list_filter = ("state", "kind")
+    list_display = ("__str__", "state", "doing", "done", "where", "created_at")
+    list_filter = ("state", "kind", "queue")
+    list_before_template = "jobs/start_links.html"
+    change_form_outer_before_template = "jobs/live_frame.html"
+    actions = ("cancel", "retry")
     fields = (
-        "kind",
-        "state",
-        "stage",
-        "done",
-        "error",
         "options",
-        "log",
-        "host",
+        "parent",
+        "after",
+        "queue",
+        "gpus",
+        "attempt",
         "versions",
         "created_at",
+        "started_at",
         "finished_at",
     )
 
-    @admin.display(description="done")
-    def done(self, run: Run) -> str:
-        return f"{run.progress:.0%}"
+    def has_control_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(_CONTROL_RUNS)
 
-    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
+        return Run.objects.defer("log", "result")
+
+    def get_urls(self) -> list[URLPattern]:
+        guarded = self.admin_site.admin_view
+        return [
+            path("start/<slug:kind>/", guarded(self.start_view), name="jobs_run_start"),
+            path("<int:pk>/live/", guarded(self.live_view), name="jobs_run_live"),
+            path("<int:pk>/order/", guarded(require_POST(self.order_view)), name="jobs_run_order"),
+            *super().get_urls(),
+        ]
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
         reap_silent_runs()
-        response: HttpResponse = super().changelist_view(request, extra_context)
-        return response
+        listing = super().get_changelist_instance(request)
+        found = statuses(listing.result_list)
+        for run in listing.result_list:
+            run.status = found[run.pk]
+        listing.startable = [kind for kind, job in all_jobs().items() if not job.is_step]
+        return listing
+
+    @admin.display(description="doing")
+    def doing(self, run: Any) -> str:
+        return str(run.status.doing)
+
+    @admin.display(description="done")
+    def done(self, run: Any) -> str:
+        return str(run.status.progress_words)
+
+    @admin.display(description="where")
+    def where(self, run: Run) -> str:
+        return place(run)
+
+    @admin.action(description="Cancel", permissions=["control"])
+    def cancel(self, request: HttpRequest, runs: QuerySet[Run]) -> None:
+        self._order(request, "cancel", runs)
+
+    @admin.action(description="Retry", permissions=["control"])
+    def retry(self, request: HttpRequest, runs: QuerySet[Run]) -> None:
+        self._order(request, "retry", runs)
+
+    def start_view(self, request: HttpRequest, kind: str) -> HttpResponse:
+        job = all_jobs().get(kind)
+        if not request.user.has_perm(START_JOBS):
+            raise PermissionDenied
+        if not job or job.is_step:
+            raise Http404
+        form = JobForm(job, request.POST or None, initial=request.GET.dict())
+        if form.is_valid():
+            try:
+                run = queueing.enqueue(job, form.options, gpus=form.cleaned_data["gpus"])
+                return redirect("admin:jobs_run_change", run.pk)
+            except VoxloomError as error:
+                form.add_error(None, str(error))
+        context = {"title": f"Start: {kind}", "form": form, "opts": self.opts}
+        return render(request, "jobs/start.html", self.admin_site.each_context(request) | context)
+
+    def live_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        if not self.has_view_permission(request):
+            raise PermissionDenied
+        reap_silent_runs()
+        run = get_object_or_404(Run, pk=pk)
+        context = {
+            "run": run,
+            "status": statuses([run])[pk],
+            "place": place(run),
+            "steps": run.children.count(),
+            "may_control": self.has_control_permission(request),
+        }
+        return HttpResponse(render_to_string("jobs/live.html", context, request))
+
+    def order_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        if not self.has_control_permission(request):
+            raise PermissionDenied
+        if (order := request.POST.get("order", "")) in _ORDERS:
+            self._order(request, order, [get_object_or_404(Run, pk=pk)])
+        return redirect(reverse("admin:jobs_run_change", args=[pk]))
+
+    def _order(self, request: HttpRequest, order: str, runs: Iterable[Run]) -> None:
+        for run in runs:
+            try:
+                _ORDERS[order](run)
+                self.log_change(request, run, order)
+            except VoxloomError as error:
+                messages.warning(request, str(error))
+
+
+@admin.register(Worker)
+class WorkerAdmin(RecordAdmin):
+    list_display = fields = ("host", "queues", "devices", "threads", "unseen", "heartbeat_at")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Worker]:
+        return Worker.objects.alive()

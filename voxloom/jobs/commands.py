@@ -2,20 +2,23 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from typing import Any, ClassVar, NoReturn
 
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.db import OperationalError
 from django.utils.module_loading import import_string
 from rich.console import Console
 
 from voxloom.jobs.flags import add_flags, parse_flags
-from voxloom.jobs.progress import printable
+from voxloom.jobs.models import Run
+from voxloom.jobs.progress import OnChange
+from voxloom.jobs.queueing import enqueue
 from voxloom.jobs.registry import Job, Options, Outcome
 from voxloom.jobs.running import run_job
+from voxloom.jobs.status import statuses
+from voxloom.jobs.wording import EXPECTED, explain, printable
 from voxloom.speech.errors import VoxloomError
 
 
@@ -57,14 +60,17 @@ class VoxloomCommand(BaseCommand):
                 if self.needs_database:
                     import_string(settings.VOXLOOM_PREPARE_DATABASE)()
                 outcome = self.perform(given)
-        except (VoxloomError, OperationalError, OSError) as error:
-            message = printable(explain(error))
+        except EXPECTED as error:
+            message = explain(error)
             if given["json"]:
                 self.stdout.write(json.dumps({"error": message}))
             raise CommandError(message) from error
         self.print_outcome(outcome, as_json=given["json"])
         if count := len(outcome.problems):
-            raise CommandError(f"{count} {'input' if count == 1 else 'inputs'} could not be used; the rest is done")
+            raise CommandError(self.explain_problems(count))
+
+    def explain_problems(self, count: int) -> str:
+        return f"{count} {'input' if count == 1 else 'inputs'} could not be used; the rest is done"
 
     def print_outcome(self, outcome: Outcome, *, as_json: bool) -> None:
         if as_json:
@@ -86,9 +92,31 @@ class JobCommand(VoxloomCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_flags(parser, self.job.options)
+        group = parser.add_argument_group("on a worker")
+        group.add_argument("--queue", action="store_true", help="Leave it to a worker, and return at once.")
+        group.add_argument("--gpus", type=int, help="How many each part on the gpu queue reserves (default: 1).")
+        group.add_argument("--after", type=int, action="append", metavar="RUN", help="Wait for this run to finish.")
 
     def perform(self, given: Mapping[str, Any]) -> Outcome:
-        return run_in_foreground(self.job, parse_flags(self.job.options, given))
+        options = parse_flags(self.job.options, given)
+        if given["queue"]:
+            run = enqueue(
+                self.job, options, gpus=1 if given["gpus"] is None else given["gpus"], after=given["after"] or ()
+            )
+            return Outcome({"run": run.pk, "state": run.state, "doing": statuses([run])[run.pk].doing})
+        if given["after"] or given["gpus"] is not None:
+            raise VoxloomError("--after and --gpus are for a queued run; add --queue")
+        return run_in_foreground(self.job, options)
+
+    def show(self, report: dict[str, Any], console: Console) -> None:
+        if report.get("state") == Run.State.QUEUED:
+            console.print(f"Queued as run {report['run']}: {report['doing']}.")
+            console.print(f"To watch it: voxloom runs {report['run']} --follow")
+        else:
+            self.show_result(report, console)
+
+    def show_result(self, report: dict[str, Any], console: Console) -> None:
+        raise NotImplementedError
 
 
 def run_in_foreground[O: Options](job: Job[O], options: O) -> Outcome:
@@ -97,18 +125,8 @@ def run_in_foreground[O: Options](job: Job[O], options: O) -> Outcome:
     return Outcome({"run": run.pk, **outcome.report}, outcome.problems)
 
 
-def explain(error: Exception) -> str:
-    if isinstance(error, OperationalError):
-        cause = " ".join(str(error).split())
-        return f"the database failed ({cause}); check DATABASE_URL, the server and its disk, then run again"
-    if isinstance(error, OSError) and error.strerror:
-        place = f"{error.filename}: " if error.filename else ""
-        return f"{place}{error.strerror}; check the path, its permissions and the free space"
-    return str(error)
-
-
 @contextmanager
-def _progress_bar() -> Iterator[Callable[[str, float], None]]:
+def _progress_bar() -> Iterator[OnChange]:
     from rich import progress
 
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)

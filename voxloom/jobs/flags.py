@@ -29,8 +29,11 @@ def parse_flags[O: Options](options: type[O], given: Mapping[str, Any]) -> O:
         return options(**{name: given[name] for name in options.model_fields if given.get(name) is not None})
     except ValidationError as error:
         first = error.errors()[0]
-        cause = first["msg"].removeprefix("Value error, ")
-        raise VoxloomError(f"{_flag(str(first['loc'][0]))} {first['input']!r}: {cause}") from error
+        raise VoxloomError(f"{_flag(str(first['loc'][0]))} {first['input']!r}: {cause_of(first)}") from error
+
+
+def cause_of(fault: Mapping[str, Any]) -> str:
+    return str(fault["msg"]).removeprefix("Value error, ")
 
 
 def choices_of(annotation: Any) -> tuple[str, ...] | None:

@@ -1,17 +1,24 @@
 """What a job is. Each app declares its own in `jobs.py`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, get_type_hints
 
 from django.utils.module_loading import autodiscover_modules
 from pydantic import BaseModel, ConfigDict
 
+from voxloom.jobs.models import CPU
 from voxloom.jobs.progress import Progress
+from voxloom.jobs.wording import printable
+from voxloom.speech.errors import VoxloomError
+
+FROM_WEB = "from_web"
+"""The validation context of options that came in a request, whose paths cannot be trusted."""
 
 
 class Options(BaseModel):
-    """A job's options. Its flags and the record on its Run both come from the fields."""
+    """A job's options. Its flags, its admin form and the record on its Run all come from the fields."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False)
 
@@ -26,23 +33,51 @@ class Outcome:
     problems: Sequence[str] = ()
     """Inputs that could not be used, while the rest were."""
 
+    @classmethod
+    def with_problems(cls, report: dict[str, Any], problems: Iterable[object]) -> "Outcome":
+        return cls(report, [printable(str(problem)) for problem in problems])
+
+
+@dataclass(frozen=True, slots=True)
+class Needs:
+    """What a job asks of the worker that takes it."""
+
+    queue: str = CPU
+    folders: Sequence[Path | str] = ()
+    model: str = ""
+
 
 @dataclass(frozen=True, slots=True)
 class Job[O: Options]:
     kind: str
     options: type[O]
     run: Callable[[O, Progress], Outcome]
+    needs: Callable[[O], Needs] = lambda options: Needs()
+    is_step: bool = False
+    """Other jobs start it, and it has no form of its own."""
 
 
 _JOBS: dict[str, Job[Any]] = {}
 
 
-def job[O: Options](run: Callable[[O, Progress], Outcome]) -> Job[O]:
+def job[O: Options](
+    needs: Callable[[O], Needs], *, is_step: bool = False
+) -> Callable[[Callable[[O, Progress], Outcome]], Job[O]]:
     """Declare `run(options, progress)` as the job of that name."""
-    _JOBS[run.__name__] = declared = Job(run.__name__, get_type_hints(run)["options"], run)
-    return declared
+
+    def declare(run: Callable[[O, Progress], Outcome]) -> Job[O]:
+        _JOBS[run.__name__] = declared = Job(run.__name__, get_type_hints(run)["options"], run, needs, is_step)
+        return declared
+
+    return declare
 
 
 def all_jobs() -> dict[str, Job[Any]]:
     autodiscover_modules("jobs")
     return dict(_JOBS)
+
+
+def job_named(kind: str) -> Job[Any]:
+    if found := all_jobs().get(kind):
+        return found
+    raise VoxloomError(f"this Voxloom has no job named {kind!r}; install the same version on every host")

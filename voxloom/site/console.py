@@ -12,7 +12,7 @@ _DJANGO_COMMANDS_ON_DATA = {"changepassword", "createsuperuser", "dumpdata", "sh
 
 
 def main() -> None:
-    os.environ["DJANGO_SETTINGS_MODULE"] = "voxloom.site.settings"
+    os.environ["DJANGO_SETTINGS_MODULE"] = os.environ.get("VOXLOOM_SETTINGS") or "voxloom.site.settings"
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -60,3 +60,7 @@ def _dispatch(arguments: list[str]) -> None:
 
         prepare_database()
     management.execute_from_command_line(["voxloom", *arguments])
+
+
+if __name__ == "__main__":
+    main()

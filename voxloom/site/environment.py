@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,13 @@ def database(url: str, home: Path) -> dict[str, Any]:
         **named,
         "OPTIONS": {"connect_timeout": 10} | parts,
     }
+
+
+def public_url() -> str:
+    url = os.environ.get("VOXLOOM_URL", "").rstrip("/")
+    if url and not re.fullmatch(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d+)?", url):
+        raise VoxloomError(f"VOXLOOM_URL is {url!r}; write it as https://HOST, with no path")
+    return url
 
 
 def number(name: str, *, default: float) -> float:

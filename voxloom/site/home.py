@@ -1,8 +1,12 @@
 """The data home: the folder that holds all that Voxloom keeps."""
 
+import functools
 import os
 import secrets
+from collections import UserString
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_data_path
 
@@ -29,12 +33,25 @@ def make_home(home: Path) -> Path:
     return home
 
 
-def secret_key(home: Path) -> str:
-    path = home / "secret-key"
-    if not path.exists():
-        with locked(make_home(home) / "secret-key.lock"):
-            if not path.exists():
-                with written_whole(path) as file:
-                    os.fchmod(file.fileno(), 0o600)
-                    file.write(secrets.token_urlsafe(50).encode())
-    return path.read_text().strip()
+class SecretKey(UserString):
+    """Made or read on first use, so that commands which sign nothing leave the disk alone."""
+
+    def __init__(self, home: Path) -> None:
+        self._home = home
+
+    def __bool__(self) -> bool:
+        return True
+
+    @functools.cached_property
+    def data(self) -> str:  # type: ignore[override]
+        path = self._home / "secret-key"
+        if not path.exists():
+            with locked(make_home(self._home) / "secret-key.lock"):
+                if not path.exists():
+                    with written_whole(path) as file:
+                        os.fchmod(file.fileno(), 0o600)
+                        file.write(secrets.token_urlsafe(50).encode())
+        return path.read_text().strip()
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.data)

@@ -1,22 +1,19 @@
 """The private PostgreSQL cluster, which serves a data home when there is no DATABASE_URL."""
 
-import asyncio
 import hashlib
 import os
 import pwd
 import shutil
 import subprocess
-import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
 
+from voxloom.site.binaries import binaries
 from voxloom.site.home import default_home, make_home
 from voxloom.speech.errors import VoxloomError
 from voxloom.speech.files import locked
 
-MAJOR = 17
 NAME = "voxloom"
 """Of the database, of its owner, and of the system account that runs it for root."""
 
@@ -41,7 +38,6 @@ class Cluster:
 
     def start(self) -> None:
         """Install, create and start whatever is missing, and return once the server answers."""
-        _install_binaries()
         with locked(make_home(self.home) / "postgres.lock"):
             _require_reach(self.home)
             if not self.data.exists():
@@ -55,18 +51,8 @@ class Cluster:
                     time.sleep(0.1)
                 else:
                     options = f"-c listen_addresses= -k {self.socket_folder}"
-                    self._run(
-                        "pg_ctl",
-                        "start",
-                        "-D",
-                        self.data,
-                        "-l",
-                        self.data / "server.log",
-                        "-o",
-                        options,
-                        "-t",
-                        str(_START_TIMEOUT_S),
-                    )
+                    log, patience = self.data / "server.log", str(_START_TIMEOUT_S)
+                    self._run("pg_ctl", "start", "-D", self.data, "-l", log, "-o", options, "-t", patience)
 
     def stop(self) -> bool:
         """Whether it was running."""
@@ -76,9 +62,6 @@ class Cluster:
 
     def is_running(self) -> bool:
         return self.data.exists() and not self._run("pg_ctl", "status", "-D", self.data, check=False).returncode
-
-    def dump(self, file: IO[bytes]) -> None:
-        self._run("pg_dump", "-h", self.socket_folder, "-U", NAME, "--format=custom", NAME, output=file)
 
     def require_own_socket(self) -> None:
         """A folder under /tmp may have been made by someone else, to pose as the database."""
@@ -96,14 +79,13 @@ class Cluster:
         partial.rename(self.data)
 
     def _run(
-        self, program: str, *arguments: str | Path, check: bool = True, text: str = "", output: IO[bytes] | None = None
+        self, program: str, *arguments: str | Path, check: bool = True, text: str = ""
     ) -> subprocess.CompletedProcess[bytes]:
         account = _account()
         done = subprocess.run(
             [binaries() / program, *arguments],
             input=text.encode(),
-            stdout=output or subprocess.PIPE,
-            stderr=subprocess.PIPE,
+            capture_output=True,
             check=False,
             cwd="/",
             env={"PATH": os.defpath},
@@ -117,43 +99,6 @@ class Cluster:
                 f"{self.data}: {program} failed ({cause}); see server.log there, and check the free space"
             )
         return done
-
-
-def binaries() -> Path:
-    return default_home() / f"postgresql-{MAJOR}" / "bin"
-
-
-def _install_binaries() -> None:
-    prefix = binaries().parent
-    if (prefix / ".complete").exists():
-        return
-    with locked(make_home(prefix.parent) / "postgresql.lock"):
-        if not (prefix / ".complete").exists():
-            print(f"Installing PostgreSQL {MAJOR} in {prefix}", file=sys.stderr)
-            shutil.rmtree(prefix, ignore_errors=True)
-            script = "import sys; from voxloom.site.postgres import install; install(sys.argv[1])"
-            # In its own process, for a umask that lets the database's account in.
-            done = subprocess.run(
-                [sys.executable, "-P", "-c", script, prefix], capture_output=True, umask=0o022, check=False
-            )
-            if not (prefix / ".complete").exists():
-                cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-                raise VoxloomError(
-                    f"PostgreSQL could not be downloaded ({cause}); check the network, or set DATABASE_URL"
-                )
-
-
-def install(prefix: str) -> None:
-    import rattler
-
-    async def fetch() -> None:
-        records = await rattler.solve(
-            ["conda-forge"], [f"postgresql={MAJOR}"], virtual_packages=rattler.VirtualPackage.detect()
-        )
-        await rattler.install(records, prefix, show_progress=False)
-
-    asyncio.run(fetch())
-    Path(prefix, ".complete").touch()
 
 
 def _account() -> pwd.struct_passwd | None:

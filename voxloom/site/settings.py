@@ -1,8 +1,10 @@
 """Django's settings. What a user may change comes from the environment: see docs/settings.md."""
 
 import os
+from datetime import timedelta
+from pathlib import Path
 
-from django.utils.functional import lazy
+from django.http.request import split_domain_port
 
 from voxloom.site import environment, home
 
@@ -10,12 +12,30 @@ VOXLOOM_HOME = home.chosen_home()
 VOXLOOM_CACHE_BYTES = int(environment.number("VOXLOOM_CACHE_GB", default=20) * 1e9)
 VOXLOOM_PRIVATE_DATABASE = not os.environ.get("DATABASE_URL")
 VOXLOOM_PREPARE_DATABASE = "voxloom.site.schema.prepare_database"
+VOXLOOM_MEDIA = [Path(folder).resolve() for folder in os.environ.get("VOXLOOM_MEDIA", "").split(":") if folder]
+VOXLOOM_MEDIA_ROOTS = "corpus.services.relinking.media_root_paths"
+VOXLOOM_URL = environment.public_url()
+VOXLOOM_PROXY = os.environ.get("VOXLOOM_PROXY") or "127.0.0.1"
+VOXLOOM_HEARTBEAT_S = 2.0
+VOXLOOM_SILENCE_S = 30.0
 
 DATABASES = {"default": environment.database(os.environ.get("DATABASE_URL", ""), VOXLOOM_HOME)}
 
-# Read on first use, so that commands which need no key leave the disk alone.
-SECRET_KEY = os.environ.get("VOXLOOM_SECRET_KEY") or lazy(home.secret_key, str)(VOXLOOM_HOME)
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+SECRET_KEY = os.environ.get("VOXLOOM_SECRET_KEY") or home.SecretKey(VOXLOOM_HOME)
+ALLOWED_HOSTS = [
+    "127.0.0.1",
+    "localhost",
+    "[::1]",
+    *filter(None, split_domain_port(VOXLOOM_URL.partition("//")[2])[:1]),
+]
+CSRF_TRUSTED_ORIGINS = [VOXLOOM_URL] if VOXLOOM_URL else []
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = VOXLOOM_URL.startswith("https:")
+SECURE_SSL_HOST = VOXLOOM_URL.partition("//")[2] or None
+SECURE_REDIRECT_EXEMPT = ["^health/$"]
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = SECURE_SSL_REDIRECT
+# With no public address the site listens on loopback only, where there is no TLS to ask for.
+SILENCED_SYSTEM_CHECKS = [] if VOXLOOM_URL else ["security.W004", "security.W008", "security.W012", "security.W016"]
 ROOT_URLCONF = "voxloom.site.urls"
 TIME_ZONE = "UTC"
 
@@ -28,6 +48,8 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.postgres",
     "django.contrib.staticfiles",
+    "axes",
+    "django_q",
     "pghistory",
     "pgtrigger",
     "voxloom.jobs",
@@ -46,6 +68,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "pghistory.middleware.HistoryMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 TEMPLATES = [
@@ -66,8 +89,26 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_ENABLE_ADMIN = AXES_VERBOSE = False
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
+
+# A message only wakes a worker, so it may be lost or repeated, and it has no time limit.
+Q_CLUSTER = {
+    "name": "voxloom",
+    "orm": "default",
+    "poll": 0.1,
+    "retry": 60,
+    "timeout": -1,
+    "queue_limit": 1,
+    "save_limit": -1,
+    "ack_failures": True,
+    "scheduler": False,
+    "log_level": "CRITICAL",
+}
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True

@@ -2,7 +2,10 @@ from django.contrib import admin
 from django.urls import path
 from django.views.generic import RedirectView
 
+from voxloom.site import views
+
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
+    path("health/", views.health),
     path("admin/", admin.site.urls),
 ]

@@ -1,6 +1,7 @@
 """A cache of decoded audio, because seeking in MP3 and Opus is neither exact nor fast."""
 
 import os
+import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,7 +56,8 @@ class PcmCache:
             os.utime(entry)
             return Pcm(entry.open("rb"))
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with files.locked(self.folder / f"{checksum[:2]}.lock"):
+        # The lock only saves work, so a holder that has frozen is not waited for.
+        with files.locked(self.folder / f"{checksum[:2]}.lock", patience_s=30):
             if not entry.exists():
                 self._fill(entry, source, checksum)
             return Pcm(entry.open("rb"))
@@ -66,17 +68,13 @@ class PcmCache:
         size = probe(source).length * _WIDTH
         self._shrink_to(self.max_bytes - size)
         files.require_room(self.folder, size, purpose=f"decoding {source.name}")
-        # One name for each lock, so that what a killed process left is overwritten, not piled up.
-        partial = self.folder / f"{checksum[:2]}.partial"
-        try:
-            with partial.open("wb") as file:
-                for block in decode(source):
-                    file.write(to_pcm16(block).data)
-            partial.replace(entry)
-        finally:
-            partial.unlink(missing_ok=True)
+        with files.written_whole(entry) as file:
+            for block in decode(source):
+                file.write(to_pcm16(block).data)
 
     def _shrink_to(self, size: int) -> None:
+        for remains in files.abandoned_writes(self.folder):
+            shutil.rmtree(remains, ignore_errors=True)
         entries = []
         for path in self.folder.glob("*.pcm"):
             with suppress(FileNotFoundError):

@@ -4,16 +4,16 @@ from rich.console import Console
 from rich.table import Table
 
 from corpus import jobs
-from corpus.display import HEADINGS, clock, report_rows
+from corpus.display import HEADINGS, report_rows
 from voxloom.jobs.commands import JobCommand
-from voxloom.jobs.progress import printable
+from voxloom.jobs.wording import clock, printable
 
 
 class Command(JobCommand):
     help = "Turn a folder of recordings and transcripts into scored, speaker-attributed segments."
     job = jobs.build
 
-    def show(self, report: dict[str, Any], console: Console) -> None:
+    def show_result(self, report: dict[str, Any], console: Console) -> None:
         show_build(report, console)
 
 

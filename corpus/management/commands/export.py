@@ -10,5 +10,5 @@ class Command(JobCommand):
     help = "Write a corpus's usable segments for a training toolkit."
     job = jobs.export
 
-    def show(self, report: dict[str, Any], console: Console) -> None:
+    def show_result(self, report: dict[str, Any], console: Console) -> None:
         console.print(f"Wrote {report['segments']:,} segments ({report['hours']:.2f} hours) to {report['manifest']}")

@@ -7,8 +7,8 @@ from rich.console import Console
 
 from corpus.transcripts.roster import read_roster
 from voxloom.jobs.commands import VoxloomCommand
-from voxloom.jobs.progress import printable
 from voxloom.jobs.registry import Outcome
+from voxloom.jobs.wording import printable
 
 
 class Command(VoxloomCommand):

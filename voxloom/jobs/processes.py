@@ -1,0 +1,39 @@
+"""Making sure that no process outlives what it was started for."""
+
+import ctypes
+import os
+import signal
+from contextlib import suppress
+
+import psutil
+
+MARK = "VOXLOOM_PROCESS"
+"""In the environment of a job's process, and so of all that it starts."""
+
+_PR_SET_PDEATHSIG = 1
+
+
+def die_with_parent(by: signal.Signals = signal.SIGKILL) -> None:
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(by))
+
+
+def kill_tree(mark: str) -> None:
+    """Kill a job's processes, including any that left its session. The caller, if it is one, goes last."""
+    me = psutil.Process()
+    killed = {me}
+    while found := _tree(mark) - killed:
+        for process in found:
+            with suppress(psutil.Error):
+                process.kill()
+        killed |= found
+    if os.environ.get(MARK) == mark:
+        me.kill()
+
+
+def _tree(mark: str) -> set[psutil.Process]:
+    found = set()
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if process.environ().get(MARK) == mark:
+                found |= {process, *process.children(recursive=True)}
+    return found
