@@ -51,9 +51,11 @@ class Cli:
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
 
-    def sql(self, query, *parameters):
-        with psycopg.connect(host=str(Cluster(self.home).socket_folder), user="voxloom", autocommit=True) as connection:
-            cursor = connection.execute(query, parameters)
+    def sql(self, query, *parameters, database="voxloom"):
+        with psycopg.connect(
+            host=str(Cluster(self.home).socket_folder), user="voxloom", dbname=database, autocommit=True
+        ) as connection:
+            cursor = connection.execute(query, parameters or None)
             return cursor.fetchall() if cursor.description else None
 
 

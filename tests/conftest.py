@@ -6,8 +6,10 @@ import pytest
 from django.conf import settings
 from hypothesis import settings as hypothesis_settings
 
+from corpus import jobs
 from tests.cli import Cli
-from tests.sample import SAMPLE
+from tests.sample import SAMPLE, TINY
+from voxloom.jobs.running import run_job
 from voxloom.site.postgres import Cluster
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -37,3 +39,19 @@ def voxloom():
     """The installed command, on an empty data home."""
     with Cli.on_empty_home() as cli:
         yield cli
+
+
+@pytest.fixture
+def build(db):
+    def run(folder, **options):
+        given = {"corpus": "garden", "language": "en", "recogniser": TINY} | options
+        return run_job(jobs.build, jobs.build.options(folder=folder, **given))[1]
+
+    return run
+
+
+@pytest.fixture
+def built(build, folder):
+    outcome = build(folder)
+    assert not outcome.problems
+    return outcome.report

@@ -17,6 +17,7 @@ def audio_urls():
 
 
 def page_urls():
+    yield "/admin/jobs/run/start/build/"
     for model in admin.site._registry:
         name = f"admin:{model._meta.app_label}_{model._meta.model_name}"
         yield reverse(f"{name}_changelist")

@@ -24,7 +24,7 @@ def test_a_crash_is_recorded_with_its_traceback():
     with pytest.raises(ZeroDivisionError):
         run(lambda progress: 1 / 0)
     failed = Run.objects.get()
-    assert (failed.state, failed.error) == ("failed", "division by zero")
+    assert (failed.state, failed.error) == ("failed", "ZeroDivisionError: division by zero")
     assert "Traceback" in failed.log
 
 

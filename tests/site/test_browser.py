@@ -6,12 +6,13 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.cli import wait_for
 from tests.sample import TINY
 
 
 @contextmanager
-def serving(voxloom):
-    server = voxloom.start("serve", "--port", "0", "--json")
+def serving(voxloom, *arguments, **environment):
+    server = voxloom.start("serve", "--port", "0", "--json", *arguments, **environment)
     try:
         yield json.loads(server.stdout.readline())
     finally:
@@ -36,6 +37,13 @@ def browser_page():
         browser.close()
 
 
+def log_in(page, site):
+    page.goto(site["url"])
+    page.fill("[name=username]", site["administrator"]["username"])
+    page.fill("[name=password]", site["administrator"]["password"])
+    page.keyboard.press("Enter")
+
+
 def play(page, *, start):
     page.locator("audio").first.evaluate("(audio, start) => { audio.currentTime = start; return audio.play() }", start)
     page.wait_for_function("start => document.querySelector('audio').currentTime > start + 0.2", arg=start)
@@ -47,10 +55,7 @@ def test_a_newcomer_logs_in_and_plays_a_session_and_a_segment(voxloom):
         requests, errors = [], []
         page.on("request", lambda request: requests.append(request.url))
         page.on("pageerror", lambda error: errors.append(error))
-        page.goto(site["url"])
-        page.fill("[name=username]", site["administrator"]["username"])
-        page.fill("[name=password]", site["administrator"]["password"])
-        page.keyboard.press("Enter")
+        log_in(page, site)
         page.get_by_role("link", name="Sessions").first.click()
         page.get_by_role("link", name="spring-meeting").click()
         expect(page.get_by_text("33 not in the audio").first).to_be_visible()
@@ -69,3 +74,19 @@ def test_the_first_password_is_random_and_shown_once(voxloom):
         assert second["administrator"] is None
         port = first["url"].split(":")[2].partition("/")[0]
         assert "choose another with --port" in voxloom("serve", "--port", port).stderr
+
+
+def test_serve_alone_runs_a_build_that_was_started_in_the_admin(voxloom, folder):
+    with serving(voxloom, VOXLOOM_MEDIA=str(folder)) as site, browser_page() as page:
+        log_in(page, site)
+        page.get_by_role("link", name="Runs").first.click()
+        page.get_by_role("link", name="Build").click()
+        for name, value in {"folder": folder, "corpus": "garden", "language": "en", "recogniser": TINY}.items():
+            page.fill(f"[name={name}]", str(value))
+        page.get_by_role("button", name="Queue it").click()
+        expect(page.locator("#live")).to_contain_text("Succeeded", timeout=120_000)
+        page.get_by_role("link", name="Steps (1)").click()
+        page.get_by_role("link", name="align 2").click()
+        expect(page.locator("#live")).to_contain_text("Recognising spring-meeting.opus")
+    assert voxloom.sql("SELECT count(*) FROM corpus_segment")[0][0] >= 7
+    wait_for(lambda: not voxloom.sql("SELECT 1 FROM jobs_worker"), 10)

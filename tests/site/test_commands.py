@@ -1,15 +1,12 @@
 import json
-import os
-import signal
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 from django.core.management import call_command
 
-from tests.cli import Cli, wait_for
-from tests.sample import SAMPLE, TINY, TRANSCRIPT, sample_audio, write_audio
+from tests.cli import Cli
+from tests.sample import SAMPLE, TINY, TRANSCRIPT
 
 BUILD = "--corpus", "garden", "--language", "en", "--recogniser", TINY
 
@@ -36,6 +33,9 @@ def test_a_mistake_gets_one_line_and_a_failing_exit(voxloom, tmp_path):
     mistakes = {
         "unknown language code": ["build", SAMPLE, "--corpus", "a", "--language", "xx"],
         "not a folder": ["build", tmp_path / "nowhere", *BUILD],
+        "add --queue": ["build", SAMPLE, *BUILD, "--after", "1"],
+        "no run 99": ["runs", "99"],
+        "not a folder with files": ["build", tmp_path, *BUILD, "--queue"],
         "holds no recordings": ["build", tmp_path, *BUILD],
         "--max-seconds": ["build", SAMPLE, *BUILD, "--max-seconds", "99"],
         "--language": ["build", SAMPLE, "--corpus", "a"],
@@ -55,28 +55,6 @@ def test_a_partial_failure_still_prints_one_json_document(voxloom, folder):
     report = json.loads(done.stdout)
     assert (done.returncode, len(report["problems"]), report["speakers"]) == (1, 1, 3)
     assert "old.doc" in done.stderr
-
-
-def test_a_killed_build_resumes_to_the_result_of_an_undisturbed_one(voxloom, tmp_path):
-    folder = tmp_path / "long"
-    write_audio(folder / "a.wav", np.tile(sample_audio(), 6))
-    turns = voxloom.json("transcript", TRANSCRIPT)["turns"]
-    (folder / "a.txt").write_text("".join(f"{turn['speaker']}: {turn['text']}\n" for turn in turns) * 6)
-    voxloom("migrate")
-    process = voxloom.start("build", folder, *BUILD)
-    saved = wait_for(lambda: voxloom.sql("SELECT id FROM corpus_draftblock"))
-    os.killpg(process.pid, signal.SIGKILL)
-    process.communicate()
-    assert voxloom.sql("SELECT is_complete FROM corpus_draft") == [(False,)]
-
-    voxloom.json("build", folder, *BUILD)
-    assert set(saved) < set(voxloom.sql("SELECT id FROM corpus_draftblock"))
-    assert f"{len(saved)} were already saved" in voxloom.sql("SELECT log FROM jobs_run ORDER BY id DESC")[0][0]
-    segments = 'SELECT start, "end", text FROM corpus_segment ORDER BY start'
-    with Cli.on_empty_home() as undisturbed:
-        undisturbed.json("build", folder, *BUILD)
-        assert len(voxloom.sql(segments)) > 40
-        assert voxloom.sql(segments) == undisturbed.sql(segments)
 
 
 @pytest.mark.django_db

@@ -48,8 +48,9 @@ def test_an_older_private_database_is_dumped_and_upgraded(voxloom, build):
     voxloom.json(*build)
     voxloom("migrate", "sessions", "zero")
     assert voxloom.json(*build)["speakers"] == 2
-    (dump,) = voxloom.home.glob("dumps/*.dump")
-    assert dump.read_bytes().startswith(b"PGDMP")
+    (dump,) = voxloom.home.glob("dumps/*.tar")
+    with Cli.on_empty_home() as other:
+        assert other.json("restore", dump)["corpora"] == 1
 
 
 def test_a_database_from_a_newer_version_is_left_alone(voxloom, build):

@@ -1,0 +1,1 @@
+"""An app of small jobs that misbehave on request, for testing real workers."""
