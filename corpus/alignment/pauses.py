@@ -53,9 +53,11 @@ def find_pauses(words: Sequence[DraftWord], activity: Activity) -> Pauses:
     runs, depths = _quiet_runs(activity)
     gaps, trust = _nearest_gaps(runs, lefts, rights, is_punctuated)
     quiet_from, quiet_to = runs.T
-    # Sound that resumes before a word's end is its last consonant.
-    strengths = depths * trust * np.where(quiet_to < lefts[gaps] + FRAME, _WITHIN_WORD, 1)
+    # Quiet that ends before one word does, or begins after the next has, is more likely a consonant's closure.
+    is_within_word = (quiet_to < lefts[gaps] + FRAME) | (quiet_from > rights[gaps])
+    strengths = depths * trust * np.where(is_within_word, _WITHIN_WORD, 1)
     late = quiet_from + ((quiet_to - quiet_from) * _LATENESS).astype(np.int64)
+    late = np.maximum(late, np.minimum(lefts[gaps], quiet_to - FRAME))
     joints = lefts + ((rights - lefts) * _LATENESS).astype(np.int64)
 
     # A long gap may hold a cough or unheard words, so each side takes the pause nearest to itself.
