@@ -71,6 +71,8 @@ def _split(text: str, roster: Roster) -> tuple[str, str, str, Shape]:
             return name, ", ".join(rest[1:]), name, Shape.SURNAME_FIRST
     if len(rest) == 1 and (found := _WITH_INITIALS.fullmatch(role)) and not found[1] and is_name_like(role):
         return role, first, role, Shape.ROLE_FIRST
+    if named := _ends_with_member(first, roster):
+        return named, ", ".join([first.removesuffix(named).strip(), *rest]), named, Shape.ROLE_FIRST
     if is_name_like(first):
         return first, role, first, Shape.NAME_FIRST if rest else Shape.BARE
     return text, "", text, Shape.NAMELESS
@@ -96,6 +98,16 @@ def _split_bracketed(whole: str, outer: str, inner: str, role: str, roster: Rost
         return whole, outer, inner, Shape.BRACKETED
     # "The Chair (Ann Lee)" and "Ann Lee (Leeds East)" look alike, so the whole label is the name.
     return whole, role, whole, Shape.BRACKETED
+
+
+def _ends_with_member(text: str, roster: Roster) -> str:
+    """The whole name of a member, if other words stand before it."""
+    words = text.split()
+    for member in roster.fitting(text):
+        count = len(member.name.split())
+        if 1 < count < len(words) and name_key(name := " ".join(words[-count:])) == name_key(member.name):
+            return name
+    return ""
 
 
 def _is_given_name(first: str, rest: list[str], roster: Roster) -> bool:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 import regex
 
 from corpus.transcripts.label import Label, Shape, parse_label
-from corpus.transcripts.names import name_key
+from corpus.transcripts.names import is_name_like, name_key
 from corpus.transcripts.paragraph import Paragraph
 from corpus.transcripts.roster import Roster
 
@@ -72,19 +72,26 @@ def _candidate(index: int, paragraph: Paragraph, roster: Roster) -> Found | None
     text, bold = paragraph.text, paragraph.bold
     start = time.end() if (time := _LEADING_TIME.match(text)) else 0
     colon = _COLON.match(text, start, start + _LONGEST_LABEL)
-    if colon and not (paragraph.all_bold and colon.end() < len(text)):
-        mark, head, end = Mark.BOLD_LEAD if bold else Mark.COLON, colon[1], colon.end()
-        if label := parse_label(head, roster):
-            return Found(index, label, text[end:].strip(), mark)
-    lead = text[start:bold].rstrip(" –—-.")
-    if lead and (rest := _BOLD_LEAD_END.match(text, start + len(lead))) and not paragraph.all_bold:
+    # A line that is bold to its end is a heading, unless it starts with a name and a role.
+    if colon and (label := parse_label(colon[1], roster)):
+        speech = text[colon.end() :].strip()
+        if not (paragraph.all_bold and speech) or _is_plainly_a_person(label):
+            return Found(index, label, speech, Mark.BOLD_LEAD if bold else Mark.COLON)
+    lead = "" if paragraph.all_bold else text[start:bold].rstrip(" –—-.")
+    if lead and (rest := _BOLD_LEAD_END.match(text, start + len(lead))):
         mark, head, end = Mark.BOLD_LEAD if rest.end() < len(text) else Mark.BOLD_LINE, lead + rest[1], rest.end()
+    elif (label := parse_label(lead, roster)) and _is_plainly_a_person(label):
+        return Found(index, label, text[bold:].strip(), Mark.BOLD_LEAD)
     else:
         mark, head, end = Mark.BOLD_LINE if paragraph.all_bold else Mark.LINE, text[start:], len(text)
     if len(head) > _LONGEST_LABEL or (mark is Mark.LINE and _ENDS_LIKE_SPEECH.search(head)):
         return None
     label = parse_label(head, roster)
     return Found(index, label, text[end:].strip(), mark) if label else None
+
+
+def _is_plainly_a_person(label: Label) -> bool:
+    return label.is_sure and bool(label.role) and label.shape in _NAME_LEADS
 
 
 def _marked_by_style(candidates: Sequence[Found], paragraphs: Sequence[Paragraph]) -> list[Found]:
@@ -182,7 +189,7 @@ def _credible(group: Sequence[Found]) -> Iterator[Found]:
         is_brief = i + 1 < len(group) and group[i + 1].paragraph - found.paragraph == (1 if found.speech else 2)
         least = {
             Mark.STYLE: 0,
-            Mark.BOLD_LEAD: 0 if interrupts and is_brief else min(usual, 2),
+            Mark.BOLD_LEAD: 2 if usual == _CERTAIN and not (interrupts and is_brief) else 0,
             Mark.COLON: 0 if interrupts and is_brief and len(label.name.split()) <= 3 else min(max(usual, 1), 2),
             Mark.BOLD_LINE: max(usual, 1),
             Mark.LINE: max(usual, 2),
@@ -195,7 +202,8 @@ def _strength(label: Label) -> int:
     if label.is_sure or (label.role and label.shape is not Shape.NAME_FIRST):
         return _CERTAIN
     if label.shape is Shape.NAMELESS:
-        return 0
+        # "Minister for the sea Ann Lind" ends with a name, though where it starts cannot be told.
+        return 2 if len(words := label.name.split()) > 2 and all(map(is_name_like, words[-2:])) else 0
     return 2 if " " in label.name or label.role or label.name.isupper() else 1
 
 
@@ -216,5 +224,5 @@ def _strays(candidates: Sequence[Found], labels: Sequence[Found]) -> Iterator[Fo
                 is_label = is_typical or (is_known and (bool(label.role) or Mark.BOLD_LEAD in marks))
             case _:
                 is_label = is_typical or is_known or found.style.startswith(styles)
-        if is_label or (found.mark is not Mark.LINE and label.is_sure and label.role and label.shape in _NAME_LEADS):
+        if is_label or (found.mark is not Mark.LINE and _is_plainly_a_person(label)):
             yield found

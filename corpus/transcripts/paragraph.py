@@ -2,12 +2,13 @@
 
 import itertools
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import regex
 
 _INVISIBLE = regex.compile(r"[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff]")
+_AFTER_SPEECH = regex.compile(r"\w[\p{STerm})\]]+\s*$", regex.REVERSE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +37,7 @@ def from_runs(runs: Iterable[tuple[str, bool]], *, style: str = "", is_heading: 
         lines[-1].append((first, bold))
         lines.extend([(part, bold)] for part in rest)
     paragraphs = []
-    for line in lines:
+    for line in itertools.chain.from_iterable(map(_at_bold_labels, lines)):
         if text := clean("".join(part for part, _ in line)):
             # Word splits runs anywhere, and a space or full stop within a label may have lost its bold.
             lead = list(itertools.takewhile(lambda run: run[1] or not any(map(str.isalnum, run[0])), line))
@@ -44,3 +45,20 @@ def from_runs(runs: Iterable[tuple[str, bool]], *, style: str = "", is_heading: 
                 lead.pop()
             paragraphs.append(Paragraph(text, len(clean("".join(part for part, _ in lead))), style, is_heading))
     return paragraphs
+
+
+def _at_bold_labels(line: list[tuple[str, bool]]) -> Iterator[list[tuple[str, bool]]]:
+    """A typist may start the next speaker, in bold and with a colon, without starting a paragraph."""
+    part: list[tuple[str, bool]] = []
+    for is_bold, group in itertools.groupby(line, key=lambda run: run[1]):
+        runs = list(group)
+        text = "".join(text for text, _ in runs)
+        if (
+            is_bold
+            and text.rstrip().endswith(":")
+            and _AFTER_SPEECH.search("".join(t for t, bold in part[-9:] if not bold))
+        ):
+            yield part
+            part = []
+        part += runs
+    yield part

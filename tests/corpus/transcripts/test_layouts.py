@@ -103,6 +103,27 @@ def test_a_label_that_lost_its_bold_is_still_found():
     assert speakers(*lines) == ["A. Lind", "B. Moss", "A. Lind"]
 
 
+@pytest.mark.parametrize(
+    "odd", ["*B. Moss, member* {}", "*B. Moss, member: The Harbour Bill.*", "(Applause.) *B. Moss, member:* {}"]
+)
+def test_a_label_that_was_typed_carelessly_is_still_found(odd):
+    lines = f"*A. Lind, chair:* {SPEECH}", odd.format(SPEECH), f"*A. Lind, chair:* {SPEECH}"
+    assert speakers(*lines) == ["A. Lind", "B. Moss", "A. Lind"]
+
+
+@pytest.mark.parametrize("bold", ["*", ""])
+def test_a_role_before_a_whole_name_is_told_from_it_by_the_roster(bold):
+    labels = ["Poslanec Jan Novák", "Ministr pro místní rozvoj Petr Malý", "Poslankyně Eva Černá", "Poslanec Jan Novák"]
+    lines = [line for label in labels for line in (f"{bold}{label}:{bold} {SPEECH}", SPEECH)]
+    assert speakers(*lines) == labels
+    found = turns(*lines, roster=Roster([Member("Jan Novák"), Member("Petr Malý")]))
+    assert [(turn.speaker, turn.role) for turn in found[:2]] == [
+        ("Jan Novák", "Poslanec"),
+        ("Petr Malý", "Ministr pro místní rozvoj"),
+    ]
+    assert found[2].lookup.flag == Flag.UNKNOWN
+
+
 def test_a_book_has_no_speakers_and_keeps_its_asides():
     chapter = [f"He said: {SPEECH}", "The king (who was vain) agreed. [Illustration]", *[SPEECH] * 20]
     (turn,) = turns("Title: Two Tales", "Author: Ann Lind", "*The Old Mill*", *chapter, "*The Red Door*", *chapter)
