@@ -1,3 +1,4 @@
+import av
 import numpy as np
 import pytest
 
@@ -45,6 +46,21 @@ def test_a_truncated_file_is_named_as_such(tmp_path, name, rate, codec):
 def test_an_mp3_with_no_length_header_is_not_taken_for_truncated(tmp_path):
     path = write_audio(tmp_path / "a.mp3", sample_audio(), options={"write_xing": "0"})
     assert len(decoded(path)) >= len(sample_audio())
+
+
+@pytest.mark.parametrize("name", ["a.mkv", "a.mp4"])
+def test_a_video_that_outlasts_its_sound_is_not_taken_for_truncated(tmp_path, name):
+    with av.open(str(tmp_path / name), "w") as container:
+        picture = container.add_stream("mpeg4", rate=1, width=32, height=32)
+        sound = container.add_stream("aac", rate=SAMPLE_RATE, layout="mono")
+        frame = av.AudioFrame.from_ndarray(sample_audio()[None], format="fltp", layout="mono")
+        frame.sample_rate, frame.pts = SAMPLE_RATE, 0
+        stills = [packet for _ in range(200) for packet in picture.encode(av.VideoFrame(32, 32, "yuv420p"))]
+        container.mux([*stills, *picture.encode(None), *sound.encode(frame), *sound.encode(None)])
+    assert len(decoded(tmp_path / name)) == pytest.approx(len(sample_audio()), rel=0.01)
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:100_000])
+    with pytest.raises(BadFileError, match="truncated"):
+        decoded(tmp_path / name)
 
 
 def test_a_file_whose_rate_changes_is_read_whole(tmp_path):

@@ -82,14 +82,25 @@ def test_blocks_cover_the_speech_and_end_in_pauses(recording):
         assert any(block.start <= start and end <= block.end for block in blocks)
 
 
-def test_speech_that_a_recogniser_skips_is_heard_again(recording):
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda words: words[:10] + words[30:] if len(words) > 40 else words,
+        lambda words: words[:22],
+        lambda words: (
+            [w if i < 9 else w._replace(text="again,") for i, w in enumerate(words)] if len(words) > 55 else words
+        ),
+    ],
+    ids=["skips", "runs out of tokens", "loops"],
+)
+def test_speech_that_a_recogniser_misses_is_heard_again(recording, spoil):
     whisper = load_recogniser(TINY, "en")
 
     class Skipping:
         batch_size = 8
 
         def recognise(self, clips):
-            return [words[:10] + words[30:] if len(words) > 40 else words for words in whisper.recognise(clips)]
+            return [spoil(words) for words in whisper.recognise(clips)]
 
     whole = " ".join(word.text for word in drafted(Drafter(whisper), recording))
     words = drafted(Drafter(Skipping()), recording)

@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import re
 import struct
 import wave
 from collections.abc import Iterable, Iterator
@@ -160,10 +161,22 @@ def _is_truncated(path: Path, container: InputContainer, length: int) -> bool:
             return bool(magic == b"RIFF" and path.stat().st_size + 1024 < size < 0x7FFF0000)
         case "mp3" if not container.streams.audio[0].start_time:
             return False  # With no LAME header the length is a guess from the first bit rate.
+        case "matroska" if len(container.streams) > 1:
+            # The file's length is that of its longest track, which may be the picture.
+            stream = container.streams.audio[0]
+            end = re.fullmatch(r"(\d+):(\d+):(\d+)[.\d]*", stream.metadata.get("DURATION", ""))
+            start_s = float((stream.start_time or 0) * (stream.time_base or 0))
+            return bool(
+                end and _falls_short(length, to_samples(3600 * int(end[1]) + 60 * int(end[2]) + int(end[3]) - start_s))
+            )
         case "mp3" | "flac" | "mov" | "matroska" | "aiff":
-            return length < 0.95 * _stated_length(container) - SAMPLE_RATE
+            return _falls_short(length, _stated_length(container))
         case _:
             return False
+
+
+def _falls_short(length: int, stated: int) -> bool:
+    return length < 0.95 * stated - SAMPLE_RATE
 
 
 def _ends_inside_an_ogg_page(path: Path) -> bool:

@@ -15,7 +15,9 @@ from voxloom.speech.spans import MAX_CLIP, Span, to_samples
 _MARGIN = to_samples(0.25)
 _LONGEST_SILENCE = to_samples(3)
 _SHORTEST_BLOCK = to_samples(0.5)
-_SHORTEST_HOLE = to_samples(0.7)
+_SHORTEST_HOLES = to_samples(0.7), to_samples(1.2), to_samples(1.2)
+"""For each further hearing, the least speech without words that it is worth."""
+_LOOP_CHARACTERS = 150
 
 
 class DraftWord(NamedTuple):
@@ -82,16 +84,39 @@ def _split(stretch: Span, activity: Activity) -> Iterator[Span]:
 def _hear_closely(
     recogniser: Recogniser, pcm: Pcm, activity: Activity, blocks: Sequence[Span]
 ) -> dict[Span, list[DraftWord]]:
-    """Recognisers skip whole sentences, most often at a new voice. Given alone, they hear them."""
+    """Recognisers skip sentences at a new voice, run out of tokens, and repeat themselves. Less at a time cures all."""
     heard = _hear(recogniser, pcm, blocks)
-    holes = {hole: block for block in blocks for hole in _holes(block, heard[block], activity) if hole != block}
-    for hole, words in _hear(recogniser, pcm, sorted(holes, key=lambda hole: hole.length)).items():
-        if words:
-            around = heard[holes[hole]]
-            before = [word._replace(end=min(word.end, words[0].start)) for word in around if word.start < hole.start]
-            after = [word._replace(start=max(word.start, words[-1].end)) for word in around[len(before) :]]
-            heard[holes[hole]] = [*before, *words, *(word for word in after if word.end > hole.end - _MARGIN)]
+    looping = [block for block in blocks if block.length >= MAX_CLIP // 5 and _is_looping(heard[block])]
+    for block in looping:
+        middle = activity.quietest(Span(block.start + block.length // 3, block.end - block.length // 3))
+        first, second = _hear(recogniser, pcm, [Span(block.start, middle), Span(middle, block.end)]).values()
+        heard[block] = first + second
+    tried = set(blocks)
+    for least in _SHORTEST_HOLES:
+        holes = {
+            hole: block
+            for block in blocks
+            for hole in _holes(block, heard[block], activity, least)
+            if hole not in tried
+        }
+        tried |= holes.keys()
+        for hole, words in _hear(recogniser, pcm, sorted(holes, key=lambda hole: hole.length)).items():
+            heard[holes[hole]] = _filled(heard[holes[hole]], hole, words)
     return heard
+
+
+def _is_looping(words: Sequence[DraftWord]) -> bool:
+    """Whether the end of the text is one phrase over and over."""
+    ending = "".join(word.text for word in words)[-_LOOP_CHARACTERS:]
+    return len(ending) == _LOOP_CHARACTERS and ending.find(ending[: _LOOP_CHARACTERS * 2 // 3], 1) > 0
+
+
+def _filled(around: list[DraftWord], hole: Span, words: Sequence[DraftWord]) -> list[DraftWord]:
+    if not words:
+        return around
+    before = [word._replace(end=min(word.end, words[0].start)) for word in around if word.start < hole.start]
+    after = [word._replace(start=max(word.start, words[-1].end)) for word in around[len(before) :]]
+    return [*before, *words, *(word for word in after if word.end > hole.end - _MARGIN)]
 
 
 def _hear(recogniser: Recogniser, pcm: Pcm, spans: Sequence[Span]) -> dict[Span, list[DraftWord]]:
@@ -112,11 +137,11 @@ def _placed(words: Sequence[Word], clip: Span) -> list[DraftWord]:
     return [DraftWord(word.text, start, end) for word, (start, end) in zip(words, spans, strict=True)]
 
 
-def _holes(block: Span, words: Sequence[DraftWord], activity: Activity) -> list[Span]:
+def _holes(block: Span, words: Sequence[DraftWord], activity: Activity, least: int) -> list[Span]:
     """The stretches of `block` that hold speech but no word."""
     first = block.start // FRAME
     bare = np.ones(block.end // FRAME - first, bool)
     for text, start, end in words:
         bare[start // FRAME - first : min(end, start + 2 * usual_length(text)) // FRAME - first + 1] = False
     gaps = (Span((first + start) * FRAME, (first + end) * FRAME) for start, end in true_runs(bare).tolist())
-    return [gap for gap in gaps if activity.voiced(gap) >= _SHORTEST_HOLE]
+    return [gap for gap in gaps if activity.voiced(gap) >= least]

@@ -22,7 +22,8 @@ from voxloom.speech.spans import MAX_CLIP, to_seconds
 _WHISPER_CODES = {"cmn": "zh", "fil": "tl", "jv": "jw", "nb": "no"}
 _CPU_BATCH = 4
 _MEL_HOP = 160
-_TOKENS_A_SECOND = 15
+_TOKENS_A_SECOND = 40
+"""Enough for scripts that Whisper spells a byte at a time."""
 _EARLY_S = 0.06
 
 
