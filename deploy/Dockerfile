@@ -5,7 +5,7 @@ FROM python:3.12-slim-bookworm
 ARG EXTRAS=whisperx
 COPY . /src
 RUN pip install --no-cache-dir uv \
-    && uv pip install --system --no-cache --constraint /src/constraints.txt "/src[${EXTRAS}]" \
+    && uv pip install --system --no-cache --compile-bytecode --constraint /src/constraints.txt "/src[${EXTRAS}]" \
     && rm -r /src \
     && useradd --create-home --uid 1000 voxloom \
     && install -d -o voxloom -g voxloom /data /home/voxloom/.cache
