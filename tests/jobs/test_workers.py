@@ -101,6 +101,9 @@ def test_cancelling_ends_the_steps_and_the_whole_process_tree(site, tmp_path):
     run = site.queue("drill", "--steps", "3", "--spawn", "--until", tmp_path / "go")
     wait_for(lambda: site.sql("SELECT 1 FROM jobs_run WHERE id = %s", run + 1))
     processes = site.drilling(run + 1)
+    shown = site.json("runs", run)
+    assert (shown["state"], shown["doing"]) == ("running", "0 of 3 steps done")
+    assert {step["pid"] for step in shown["steps"]} & {process.pid for process in processes}
     assert "sleep" in [process.name() for process in processes]
     site.json("runs", run, "--cancel")
     wait_for(lambda: not site.processes(run + 1), 10)

@@ -25,7 +25,7 @@ _ORDERS: dict[str, Callable[[Run], None]] = {"cancel": queueing.cancel, "retry":
 
 @admin.register(Run)
 class RunAdmin(RecordAdmin):
-    list_display = ("__str__", "state", "doing", "done", "where", "created_at")
+    list_display = ("__str__", "standing", "doing", "done", "where", "created_at")
     list_filter = ("state", "kind", "queue")
     list_before_template = "jobs/start_links.html"
     change_form_outer_before_template = "jobs/live_frame.html"
@@ -37,6 +37,7 @@ class RunAdmin(RecordAdmin):
         "queue",
         "gpus",
         "attempt",
+        "pid",
         "versions",
         "created_at",
         "started_at",
@@ -66,6 +67,10 @@ class RunAdmin(RecordAdmin):
             run.status = found[run.pk]
         listing.startable = [kind for kind, job in all_jobs().items() if not job.is_step]
         return listing
+
+    @admin.display(description="state", ordering="state")
+    def standing(self, run: Any) -> str:
+        return str(run.status.state_of(run).label)
 
     @admin.display(description="doing")
     def doing(self, run: Any) -> str:
@@ -110,7 +115,8 @@ class RunAdmin(RecordAdmin):
         run = get_object_or_404(Run, pk=pk)
         context = {
             "run": run,
-            "status": statuses([run])[pk],
+            "status": (status := statuses([run])[pk]),
+            "state": status.state_of(run).label,
             "place": place(run),
             "steps": run.children.count(),
             "may_control": self.has_control_permission(request),

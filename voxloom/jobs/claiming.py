@@ -46,6 +46,7 @@ def claim(worker: Worker, queue: str, *, sibling: Run | None = None) -> Run | No
             host=worker.host,
             worker=worker.pk,
             devices=devices,
+            pid=None,
             process=sibling.process if sibling else uuid.uuid4(),
             started_at=Now(),
             heartbeat_at=Now(),

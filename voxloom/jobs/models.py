@@ -62,6 +62,7 @@ class Run(models.Model):
     attempt = models.PositiveIntegerField(default=0, help_text="Raised each time it is started.")
     deaths = models.PositiveSmallIntegerField(default=0)
     host = models.TextField(blank=True)
+    pid = models.PositiveIntegerField("process id", null=True, blank=True)
     devices = ArrayField(models.TextField(), default=list, blank=True)
     worker = models.UUIDField(null=True, blank=True)
     process = models.UUIDField(null=True, blank=True)

@@ -2,6 +2,7 @@
 
 import _thread
 import functools
+import os
 import socket
 import threading
 import traceback
@@ -63,7 +64,7 @@ def _execute(progress: Progress, work: Callable[[], Outcome], *, on_lost: Callab
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT set_config('application_name', %s, false)", [progress.run.connection_name])
-        progress.held().update(versions=_versions())
+        progress.held().update(versions=_versions(), pid=os.getpid())
         with _heartbeat(progress, on_lost):
             outcome = work()
         state = Run.State.PARTIAL if outcome.problems else Run.State.SUCCEEDED

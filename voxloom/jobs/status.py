@@ -18,6 +18,11 @@ class Status:
     """Its stage, what it waits for, or why it failed."""
     progress: float | None = None
     seconds_left: float | None = None
+    has_running_steps: bool = False
+
+    def state_of(self, run: Run) -> Run.State:
+        """A run that waits for its steps holds no worker, but to a person it is under way."""
+        return Run.State.RUNNING if self.has_running_steps else Run.State(run.state)
 
     @property
     def progress_words(self) -> str:
@@ -66,7 +71,8 @@ def statuses(runs: Sequence[Run]) -> dict[int, Status]:
             if not own.running and own.first_queued in next_steps:
                 doing += f"; {_obstacle(next_steps[own.first_queued], workers)}"
             spent = (timezone.now() - own.first_start).total_seconds() if own.first_start and own.ended else None
-            return Status(doing, own.ended / own.total, spent and max(spent, 0) * (own.total / own.ended - 1))
+            left = spent and max(spent, 0) * (own.total / own.ended - 1)
+            return Status(doing, own.ended / own.total, left, has_running_steps=bool(own.running))
         return Status(_obstacle(run, workers))
 
     return {run.pk: status(run) for run in runs}

@@ -88,10 +88,15 @@ class Command(VoxloomCommand):
 
 def _rows(runs: list[Run]) -> list[dict[str, Any]]:
     found = statuses(runs)
-    plain = "id", "kind", "state", "queue", "gpus", "attempt", "host", "devices", "error"
+    plain = "id", "kind", "queue", "gpus", "attempt", "host", "pid", "devices", "error"
     return [
         {name: getattr(run, name) for name in plain}
-        | {"parent": run.parent_id, "where": place(run), "doing": found[run.pk].doing}
+        | {
+            "state": found[run.pk].state_of(run).value,
+            "parent": run.parent_id,
+            "where": place(run),
+            "doing": found[run.pk].doing,
+        }
         | {"progress": found[run.pk].progress, "seconds_left": found[run.pk].seconds_left}
         | {name: (at := getattr(run, name)) and at.isoformat() for name in ("created_at", "started_at", "finished_at")}
         for run in runs
