@@ -66,10 +66,8 @@ def find_pauses(words: Sequence[DraftWord], activity: Activity) -> Pauses:
     ends[gaps[chosen]] = np.minimum(late, np.maximum(quiet_from, lefts[gaps]) + _ROOM)[chosen]
     before, chosen = _strongest(gaps, strengths, np.maximum(rights[gaps] - quiet_to, 0), len(lefts))
     starts[gaps[chosen]] = np.maximum(late, np.minimum(quiet_to, rights[gaps]) - _ROOM)[chosen]
-    starts[0], ends[-1] = (
-        max(min(starts[0], rights[0] - _ROOM), 0),
-        min(max(ends[-1], lefts[-1] + _ROOM), activity.length),
-    )
+    starts[0] = max(min(starts[0], rights[0] - _ROOM), 0)
+    ends[-1] = min(max(ends[-1], lefts[-1] + _ROOM), activity.length)
     ends[:-1] = np.minimum(np.maximum(ends, lefts + _ROOM // 2), starts)[:-1]
     seconds = np.minimum(after, before)
 

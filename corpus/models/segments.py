@@ -39,11 +39,17 @@ class SegmentQuerySet(models.QuerySet["Segment"]):
     def usable(self) -> Self:
         """Accepted, or kept with no verdict; and with everyone's consent to training."""
         judged_good = Q(verdict=Segment.Verdict.ACCEPTED) | Q(verdict="", kept=True)
-        refused = Q(speaker__consent_withdrawn=True) | Q(speaker__consents_to_training=False)
-        return self.current().filter(judged_good).exclude(pk__in=Segment.objects.filter(refused).lineage())
+        return self.current().filter(judged_good).without(Q(consent_withdrawn=True) | Q(consents_to_training=False))
 
     def audible(self) -> Self:
-        return self.exclude(pk__in=Segment.objects.filter(speaker__consent_withdrawn=True).lineage())
+        return self.without(Q(consent_withdrawn=True))
+
+    def without(self, people: Q) -> Self:
+        """Less all that may hold their voices. A segment with no speaker may hold anyone's in its session."""
+        speakers = Speaker.objects.filter(people)
+        sessions = Turn.objects.filter(speaker__in=speakers).values("session")
+        theirs = Segment.objects.filter(Q(speaker__in=speakers) | Q(speaker=None, recording__session__in=sessions))
+        return self.exclude(pk__in=theirs.lineage())
 
     def lineage(self) -> RawSQL:
         """The ids of these segments and of all that were derived from them, at any remove."""

@@ -11,6 +11,8 @@ from voxloom.speech.errors import BadFileError
 
 _EITHER_ORDER = regex.compile(r"(\d{1,2}) ?[/-] ?(\d{1,2}) ?[/-] ?\d{2,4}\b")
 _YEAR_FIRST = regex.compile(r"\d{4}")
+_BETWEEN_NUMBERS = regex.compile(r"(?<=\d)\s?[.年月년월]\s?(?=\d)")
+_ISO_TIME = regex.compile(r"(?<=\d)T\d.*")
 _EXCEL_DAY = regex.compile(r"(\d{5})(?:[.,]\d+)?")
 _EXCEL_EPOCH = date(1899, 12, 30)
 
@@ -35,11 +37,7 @@ def read_dates(path: Path, cells: Mapping[int, str]) -> dict[int, date]:
 def _parse(cell: str, *, day_first: bool) -> date:
     if serial := _EXCEL_DAY.fullmatch(cell):
         return _EXCEL_EPOCH + timedelta(days=int(serial[1]))
-    cell = regex.sub(
-        r"(?<=\d)\s?[.年月日년월일]\s?(?=\d)",
-        "/",
-        cell.partition("T")[0] if cell[:1].isdigit() and regex.search(r"\dT\d", cell) else cell,
-    ).rstrip(".日일")
+    cell = _BETWEEN_NUMBERS.sub("/", _ISO_TIME.sub("", cell)).rstrip(".日일")
     # The parser fills what is missing from a default, so two defaults show up a partial date.
     first, second = (
         parser.parse(cell, dayfirst=day_first, default=default, ignoretz=True).date()

@@ -26,7 +26,7 @@ class Row:
 
 
 def read_table(path: Path, *, columns: Mapping[str, Collection[str]], one_of: Sequence[str]) -> list[Row]:
-    """Read the rows under the header, which is the first line to name a column in `one_of`.
+    """Read the rows under the header, which must name a column in `one_of`.
 
     `columns` maps each column to the other headings that it may have.
     """
@@ -35,17 +35,9 @@ def read_table(path: Path, *, columns: Mapping[str, Collection[str]], one_of: Se
     text = unicodedata.normalize("NFC", read_text(path))
     known = {_heading_key(heading): name for name, headings in columns.items() for heading in (name, *headings)}
     lines = io.StringIO(text, newline="").readlines()
-    best: tuple[int, int, str] | None = None
-    for number, line in enumerate(lines[:_LINES_ABOVE_HEADER]):
-        for separator in _SEPARATORS:
-            names = {known.get(_heading_key(cell)) for cell in line.split(separator)} - {None}
-            if names & set(one_of) and (best is None or len(names) > best[0]):
-                best = len(names), number, separator
-    if best is None:
-        raise BadFileError(path, f"no header names a column {' or '.join(one_of)}; add a first line that does")
-    _, number, separator = best
-    header, *body = _records(path, lines, first=number, separator=separator)
-    names_in_order = [known.get(_heading_key(heading)) for heading in header[1]]
+    number, separator = _find_header(path, lines, known, one_of)
+    (_, headings), *body = _records(path, lines, first=number, separator=separator)
+    names_in_order = [known.get(_heading_key(heading)) for heading in headings]
     if twice := next((name for name in names_in_order if name and names_in_order.count(name) > 1), None):
         raise BadFileError(path, f"two columns both mean {twice}; remove or rename one")
     rows = []
@@ -56,23 +48,39 @@ def read_table(path: Path, *, columns: Mapping[str, Collection[str]], one_of: Se
                 f"line {line_number} has more cells than the header; put quotes around a cell that holds {separator!r}",
             )
         row = Row(line_number, dict.fromkeys(columns, ""), {})
-        for heading, name, value in zip(header[1], names_in_order, values, strict=False):
+        for heading, name, value in zip(headings, names_in_order, values, strict=False):
             if name:
                 row.cells[name] = value
             elif heading and value:
                 row.others[heading] = value
-        if values != header[1]:
+        if values != headings:
             rows.append(row)
     return rows
+
+
+def _find_header(path: Path, lines: list[str], known: Mapping[str, str], one_of: Sequence[str]) -> tuple[int, str]:
+    """The line and separator that give the most known columns."""
+    found = {
+        (number, separator): len(names)
+        for number, line in enumerate(lines[:_LINES_ABOVE_HEADER])
+        for separator in _SEPARATORS
+        if (names := {known[key] for key in map(_heading_key, line.split(separator)) if key in known}) & set(one_of)
+    }
+    if not found:
+        raise BadFileError(path, f"no header names a column {' or '.join(one_of)}; add a first line that does")
+    return max(found, key=found.__getitem__)
 
 
 def _records(path: Path, lines: list[str], *, first: int, separator: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(lines[first:], delimiter=separator, skipinitialspace=True)
     try:
         for record in reader:
-            if any(
-                cell.count("\n") > _LINES_ABOVE_HEADER or (separator in cell.partition("\n")[2] and cell.endswith("\n"))
-                for cell in record
+            # The reader gives the rest of the file to a quote that is not closed.
+            if (
+                first + reader.line_num == len(lines)
+                and record
+                and "\n" in record[-1]
+                and not lines[-1].rstrip().endswith('"')
             ):
                 raise csv.Error("a quotation mark is never closed")
             cells = [" ".join(cell.replace("\0", "").split()) for cell in record]

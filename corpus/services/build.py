@@ -14,6 +14,10 @@ from voxloom.jobs.steps import fan_out, has_fanned_out
 from voxloom.speech.errors import BadFileError
 
 _UNMATCHED = "no transcript in the corpus matches it; add its transcript, and check --language"
+_CONTESTED = (
+    "its recording is also paired with another transcript, which matches it as well or better; "
+    "this one may be of another sitting, so check the pairing"
+)
 
 
 class Steps(NamedTuple):
@@ -47,6 +51,11 @@ def build_corpus(options: BuildOptions, steps: Steps, progress: Progress) -> Out
         "passed_over": [str(path) for path in intake.passed_over],
     }
     unmatched = [BadFileError(path, _UNMATCHED) for path in unpaired] if intake.unpaired and not heard else []
+    unmatched += [
+        BadFileError(transcript, _CONTESTED)
+        for recording, transcript in intake.contested
+        if not Session.objects.filter(recordings=recording, transcript_path=str(transcript)).exists()
+    ]
     return Outcome.with_problems(report, [*intake.problems, *(p for o in outcomes for p in o.problems), *unmatched])
 
 

@@ -1,11 +1,15 @@
 """Taking a whole folder in, before anything is heard."""
 
+import filecmp
+import itertools
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from corpus.models import Corpus, MediaRoot, Recording, Session
 from corpus.options import FolderOptions
 from corpus.pairing.pairs import pair_folder
+from corpus.pairing.plan import SessionPlan
 from corpus.services.recordings import media_root_for, take_in_recording
 from corpus.services.sessions import take_in_session
 from corpus.services.speakers import store_roster, stored_roster
@@ -22,8 +26,8 @@ class Intake:
     unpaired: list[Recording] = field(default_factory=list)
     passed_over: list[Path] = field(default_factory=list)
     problems: list[BadFileError] = field(default_factory=list)
-    seen: dict[int, Path] = field(default_factory=dict)
-    """Where in the folder each recording was first met."""
+    contested: list[tuple[Recording, Path]] = field(default_factory=list)
+    """Recordings whose copies lie beside different transcripts, with each of those. They count as unpaired."""
 
 
 def take_in_folder(options: FolderOptions, progress: Progress) -> Intake:
@@ -39,21 +43,33 @@ def take_in_folder(options: FolderOptions, progress: Progress) -> Intake:
         roster, root = stored_roster(corpus), media_root_for(options.folder)
         passed_over = [path for path in pairing.passed_over if path not in {roster_path, listing}]
         intake = Intake(corpus, passed_over=passed_over, problems=list(pairing.problems))
-        progress.begin("Reading the folder", len(pairing.sessions) + len(pairing.unpaired))
+        paths = [*(path for plan in pairing.sessions for path in plan.recordings), *pairing.unpaired]
+        progress.begin("Reading the folder", len(paths) + len(pairing.sessions))
+        recordings = _take_in_recordings(intake, root, paths, progress)
+        intake.contested = _contested(pairing.sessions, recordings)
+        placed = {recording for recording, _ in intake.contested}
+        intake.unpaired += sorted(placed, key=lambda recording: recording.pk)
+
+        def first_met(paths: list[Path]) -> list[Recording]:
+            found = [row for row in dict.fromkeys(recordings.get(path) for path in paths) if row and row not in placed]
+            placed.update(found)
+            return found
+
         for plan in pairing.sessions:
-            recordings = [found for path in plan.recordings if (found := _recording(intake, root, path, progress))]
             try:
                 session = take_in_session(
-                    corpus, plan, recordings, roster=roster, taken=intake.sessions.keys(), progress=progress
+                    corpus,
+                    plan,
+                    first_met(plan.recordings),
+                    roster=roster,
+                    taken=intake.sessions.keys(),
+                    progress=progress,
                 )
                 intake.sessions[session.pk] = session
             except BadFileError as problem:
                 intake.problems.append(problem)
             progress.advance()
-        for path in pairing.unpaired:
-            if found := _recording(intake, root, path, progress):
-                intake.unpaired.append(found)
-            progress.advance()
+        intake.unpaired += first_met(pairing.unpaired)
     return intake
 
 
@@ -73,14 +89,31 @@ def _open_corpus(options: FolderOptions) -> Corpus:
     return corpus
 
 
-def _recording(intake: Intake, root: MediaRoot, path: Path, progress: Progress) -> Recording | None:
-    try:
-        recording = take_in_recording(intake.corpus, root, path, progress)
-    except BadFileError as problem:
-        intake.problems.append(problem)
-        return None
-    if intake.seen.setdefault(recording.pk, path) != path:
-        progress.log(f"{path} is a copy of {intake.seen[recording.pk]}.")
-        intake.passed_over.append(path)
-        return None
-    return recording
+def _take_in_recordings(
+    intake: Intake, root: MediaRoot, paths: list[Path], progress: Progress
+) -> dict[Path, Recording]:
+    """Copies of one file give one recording."""
+    recordings, rows = {}, {}
+    for path in paths:
+        try:
+            recording = take_in_recording(intake.corpus, root, path, progress)
+            if recording.pk in rows:
+                intake.passed_over.append(path)
+            recordings[path] = rows.setdefault(recording.pk, recording)
+        except BadFileError as problem:
+            intake.problems.append(problem)
+        progress.advance()
+    return recordings
+
+
+def _contested(plans: list[SessionPlan], recordings: dict[Path, Recording]) -> list[tuple[Recording, Path]]:
+    claims: dict[Recording, set[Path]] = defaultdict(set)
+    for plan in plans:
+        for path in filter(recordings.__contains__, plan.recordings):
+            claims[recordings[path]].add(plan.transcript)
+    return [
+        (recording, transcript)
+        for recording, transcripts in claims.items()
+        if any(not filecmp.cmp(one, other, shallow=False) for one, other in itertools.pairwise(transcripts))
+        for transcript in sorted(transcripts)
+    ]

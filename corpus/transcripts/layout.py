@@ -162,9 +162,9 @@ def _is_dialogue(group: Sequence[Found], paragraphs: Sequence[Paragraph]) -> boo
     if certain >= len(labels) / 4 and (certain > 1 or mark is Mark.BOLD_LEAD or with_role or len(paragraphs) < _SHORT):
         return True
     named = [label for label in labels if label.shape is not Shape.NAMELESS]
-    if mark is Mark.COLON and _returns(named) >= max(1, len(labels) / 5):
-        return True
-    if _returns(labels) >= max(1, len(labels) / 5) and (mark is not Mark.COLON or len(labels) >= len(paragraphs) / 10):
+    # "He said:" comes back in a novel too, but seldom.
+    is_sparse = mark is Mark.COLON and len(labels) < len(paragraphs) / 10
+    if _returns(named if is_sparse else labels) >= max(1, len(labels) / 5):
         return True
     is_dense = len(labels) >= len(paragraphs) / 4 and len(named) >= max(2, len(labels) / 2)
     return is_dense and (has_colon or (mark is Mark.STYLE and not paragraphs[first].is_heading))
@@ -199,6 +199,7 @@ def _credible(group: Sequence[Found]) -> Iterator[Found]:
 
 
 def _strength(label: Label) -> int:
+    """How like a person's name it is: 0 not at all, 1 one capitalised word, 2 more than that, or certain."""
     if label.is_sure or (label.role and label.shape is not Shape.NAME_FIRST):
         return _CERTAIN
     if label.shape is Shape.NAMELESS:

@@ -104,6 +104,25 @@ def test_the_same_phrases_in_another_order_are_another_sitting_unless_the_record
     assert [segment.turn for segment in result.segments] == list(reversed(range(12)))
 
 
+WORDS = st.lists(st.sampled_from(["one", "Two.", "three,", "four", "1999", "-", "好", "(five)"]), max_size=40)
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(WORDS, min_size=1, max_size=3),
+    st.lists(WORDS, min_size=1, max_size=3),
+    st.sampled_from(["global", "slopal"]),
+)
+def test_any_input_gives_segments_that_are_in_bounds_and_apart(spoken, written, matcher):
+    drafts = [draft_of(" ".join(words).split(".")) for words in spoken]
+    result = align(drafts, [TurnText(" ".join(words)) for words in written], "en", matcher=matcher)
+    for index, draft in enumerate(drafts):
+        edges = [edge for segment in result.segments if segment.recording == index for edge in segment.span]
+        assert [0, *edges, draft.activity.length] == sorted([0, *edges, draft.activity.length])
+    words = [word for segment in result.segments for word in segment.words]
+    assert len(words) == len(set(words))
+
+
 def test_new_segments_are_cut_around_a_curated_one():
     words = draft_of(A).words
     first = len(" ".join(A[:5]).split())

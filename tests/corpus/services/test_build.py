@@ -182,4 +182,15 @@ def test_a_corpus_keeps_its_language(built, build, folder):
 def test_the_published_matcher_can_be_chosen(build, folder):
     build(folder, matcher="slopal")
     assert Segment.objects.filter(kept=True, wer__lte=0.4).count() >= 2
-    assert Segment.objects.filter(speaker=None).exists()
+    assert Segment.objects.usable().filter(speaker=None).exists()
+    Speaker.objects.filter(name="John").update(consent_withdrawn=True)
+    assert not Segment.objects.usable().filter(speaker=None).exists()
+
+
+def test_copies_of_one_recording_beside_two_transcripts_go_to_the_one_that_fits(build, folder):
+    shutil.copy(RECORDING, folder / "harbour.opus")
+    (folder / "harbour.txt").write_text(OTHER_SITTING)
+    for _ in range(2):
+        (problem,) = build(folder).problems
+        assert problem.startswith(f"{folder}/harbour.txt: ")
+        check_against_truth(usable_rows())
