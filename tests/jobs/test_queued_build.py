@@ -12,6 +12,7 @@ import pytest
 from corpus.transcripts.turns import read_transcript
 from tests.cli import Cli, wait_for
 from tests.sample import OTHER_SITTING, RECORDING, TINY, TRANSCRIPT, sample_audio, write_audio
+from voxloom.site.postgres import Cluster
 
 OPTIONS = "--corpus", "garden", "--language", "en", "--recogniser", TINY
 SEGMENTS = 'SELECT start, "end", text, kept, is_superseded FROM corpus_segment ORDER BY start'
@@ -21,8 +22,8 @@ SEGMENTS = 'SELECT start, "end", text, kept, is_superseded FROM corpus_segment O
 def long_folder(tmp_path_factory):
     """Long enough for more than one batch of blocks."""
     folder = tmp_path_factory.mktemp("long")
-    write_audio(folder / "a.wav", np.tile(sample_audio(), 7))
-    (folder / "a.txt").write_text("".join(f"{t.speaker}: {t.text}\n" for t in read_transcript(TRANSCRIPT).turns) * 7)
+    write_audio(folder / "a.wav", np.tile(sample_audio(), 9))
+    (folder / "a.txt").write_text("".join(f"{t.speaker}: {t.text}\n" for t in read_transcript(TRANSCRIPT).turns) * 9)
     return folder
 
 
@@ -62,8 +63,8 @@ def test_a_queued_build_resumes_by_itself_to_the_same_result(site, long_folder, 
         wait_for(lambda: not site.processes(step), 10)
         site.worker()
     else:
-        site.json("stop")
-        site.json("runs")
+        Cluster(site.home).stop()
+        Cluster(site.home).start()
     wait_for(lambda: site.field(step, "attempt") == 2, 60)
     assert site.finished(run) == "succeeded"
     assert set(saved) < set(site.sql("SELECT id FROM corpus_draftblock"))

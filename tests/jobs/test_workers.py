@@ -40,6 +40,7 @@ def test_a_job_longer_than_the_queues_retry_runs_once(site):
     assert (site.field(run, "attempt"), len(site.rows())) == (1, 1)
 
 
+@pytest.mark.slow
 def test_two_hundred_short_jobs_run_once_each_and_no_worker_holds_any_back(site, tmp_path):
     site.worker("--queue", "cpu"), site.worker("--queue", "cpu")
     batch = site.queue("drill", "--steps", "200")
