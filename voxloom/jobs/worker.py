@@ -25,7 +25,7 @@ from voxloom.jobs.supervising import WORKER
 from voxloom.jobs.wording import EXPECTED, explain
 from voxloom.speech.errors import VoxloomError
 
-_TICK_S = 0.25
+_TICK_S = 0.5
 
 
 def new_worker(queues: Sequence[str], *, threads: int | None) -> Worker:

@@ -19,7 +19,9 @@ VOXLOOM_PROXY = os.environ.get("VOXLOOM_PROXY") or "127.0.0.1"
 VOXLOOM_HEARTBEAT_S = 2.0
 VOXLOOM_SILENCE_S = 30.0
 
-DATABASES = {"default": environment.database(os.environ.get("DATABASE_URL", ""), VOXLOOM_HOME)}
+# Connections are kept, or an idle worker would open a new one each time it polls its queue.
+_KEPT = {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
+DATABASES = {"default": environment.database(os.environ.get("DATABASE_URL", ""), VOXLOOM_HOME) | _KEPT}
 
 SECRET_KEY = os.environ.get("VOXLOOM_SECRET_KEY") or home.SecretKey(VOXLOOM_HOME)
 ALLOWED_HOSTS = [
@@ -100,7 +102,7 @@ LOGIN_REDIRECT_URL = "admin:index"
 Q_CLUSTER = {
     "name": "voxloom",
     "orm": "default",
-    "poll": 0.1,
+    "poll": 0.25,
     "retry": 60,
     "timeout": -1,
     "queue_limit": 1,
