@@ -93,7 +93,8 @@ def _take_in_recordings(
     intake: Intake, root: MediaRoot, paths: list[Path], progress: Progress
 ) -> dict[Path, Recording]:
     """Copies of one file give one recording."""
-    recordings, rows = {}, {}
+    recordings: dict[Path, Recording] = {}
+    rows: dict[int, Recording] = {}
     for path in paths:
         try:
             recording = take_in_recording(intake.corpus, root, path, progress)
