@@ -4,21 +4,28 @@
 """
 
 import asyncio
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-import rattler
 from uv import find_uv_bin
 
 VERSION = "3.12"
+_COMPLETE = ".complete"
+_ATTEMPTS = 3
 
 
 async def install(prefix: Path) -> None:
-    records = await rattler.solve(
-        ["conda-forge"], [f"python={VERSION}"], virtual_packages=rattler.VirtualPackage.detect()
-    )
+    import rattler
+
+    system = rattler.VirtualPackage.detect()
+    records = await rattler.solve(["conda-forge"], [f"python={VERSION}"], virtual_packages=system)
     await rattler.install(records, prefix, show_progress=False)
+    (prefix / _COMPLETE).touch()
+    # rattler's threads outlive the call, and can crash an interpreter that is shutting down.
+    os._exit(0)
 
 
 def find_python(folder: Path) -> str:
@@ -27,9 +34,17 @@ def find_python(folder: Path) -> str:
     )
     if found.returncode == 0:
         return found.stdout.strip()
-    asyncio.run(install(folder))
+    for _ in range(_ATTEMPTS):
+        if not (folder / _COMPLETE).exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            subprocess.run([sys.executable, __file__, "--install", folder], stdout=sys.stderr, check=False)
+    if not (folder / _COMPLETE).exists():
+        sys.exit(f"Python {VERSION} could not be downloaded; check the network, or install it yourself")
     return str(folder / "bin" / "python")
 
 
 if __name__ == "__main__":
-    print(find_python(Path(sys.argv[1]).resolve()))
+    if sys.argv[1] == "--install":
+        asyncio.run(install(Path(sys.argv[2])))
+    else:
+        print(find_python(Path(sys.argv[1]).resolve()))
