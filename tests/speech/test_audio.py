@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 from tests.sample import RECORDING, sample_audio, write_audio
-from voxloom.speech.audio import decode, to_wav
+from voxloom.speech.audio import decode, excerpt, measure, to_wav
+from voxloom.speech.cuts import Source
 from voxloom.speech.errors import BadFileError
 from voxloom.speech.files import checksum
 from voxloom.speech.pcm import PcmCache
@@ -106,7 +107,10 @@ def test_a_written_wav_decodes_to_the_same_samples(tmp_path):
 def test_the_cache_reads_any_span_and_stays_within_its_limit(tmp_path):
     cache = PcmCache(tmp_path / "cache", max_bytes=3 * len(sample_audio()))
     other = write_audio(tmp_path / "b.wav", sample_audio())
-    with cache.open(RECORDING, checksum(RECORDING)) as first, cache.open(other, checksum(other)):
+    with (
+        cache.open(Source(str(RECORDING), checksum(RECORDING))) as first,
+        cache.open(Source(str(other), checksum(other))),
+    ):
         assert [path.stem for path in cache.folder.glob("*.pcm")] == [checksum(other)]
         assert first.read(Span(500_001, 500_101)) == pytest.approx(sample_audio()[500_001:500_101], abs=1e-4)
         assert len(first.read(Span(first.length - 5, first.length + 5))) == 5
@@ -114,4 +118,39 @@ def test_the_cache_reads_any_span_and_stays_within_its_limit(tmp_path):
 
 def test_the_cache_is_not_filled_from_a_source_that_changed(tmp_path):
     with pytest.raises(BadFileError, match="changed"):
-        PcmCache(tmp_path, 10**9).open(RECORDING, "0" * 64)
+        PcmCache(tmp_path, 10**9).open(Source(str(RECORDING), "0" * 64))
+
+
+ENCODINGS = [
+    ("a.wav", 44100),
+    ("a.flac", 48000),
+    ("a.opus", 48000),
+    ("a.mp3", 44100),
+    ("a.mp3", 16000),
+    ("a.m4a", 44100),
+]
+
+
+@pytest.mark.parametrize(("name", "rate"), ENCODINGS)
+def test_seeking_gives_the_sound_that_decoding_from_the_start_does(tmp_path, name, rate):
+    path = write_audio(tmp_path / name, sample_audio()[:900_000], rate=rate)
+    whole = np.concatenate(list(decode(path)))
+    assert abs(measure(path).length - len(whole)) <= 1
+    for span in (Span(20, 50_000), Span(400_003, 480_000), Span(len(whole) - 90_000, len(whole))):
+        part = excerpt(path, span, length=len(whole))
+        assert abs(len(part) - span.length) <= 1
+        lags = np.correlate(whole[span.start - 20 : span.end - 100], part[:-140])
+        assert abs(lags.argmax() - 20) <= 1
+        assert lags.max() > 0.9 * part[:-140] @ part[:-140]
+
+
+def test_a_file_whose_timestamps_do_not_add_up_is_not_sought_in(tmp_path):
+    path = write_audio(tmp_path / "a.mp3", sample_audio()[:320_000], options={"write_xing": "0"})
+    assert excerpt(path, Span(200_000, 210_000), length=320_000) is None
+
+
+def test_measuring_refuses_a_truncated_clip(tmp_path):
+    path = write_audio(tmp_path / "a.flac", sample_audio()[:160_000])
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(BadFileError, match="truncated"):
+        measure(path)

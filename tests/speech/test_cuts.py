@@ -1,12 +1,10 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 from voxloom.speech.cuts import Cut, Source, Track
 from voxloom.speech.spans import Span
 
-SOURCE = Source(Path("a.wav"), "a")
+SOURCE = Source("a.wav", "a")
 
 
 def steady(source, span):

@@ -7,6 +7,7 @@ from rapidfuzz.distance import Levenshtein
 
 from tests.sample import RECORDING, SENTENCES, TINY, sample_audio
 from voxloom.speech.activity import detect_activity
+from voxloom.speech.cuts import Source
 from voxloom.speech.drafting import Drafter, plan_blocks
 from voxloom.speech.drift import has_drifted
 from voxloom.speech.errors import VoxloomError
@@ -20,7 +21,7 @@ from voxloom.speech.text import text_keys
 
 @pytest.fixture(scope="module")
 def recording(tmp_path_factory):
-    with PcmCache(tmp_path_factory.mktemp("cache"), 10**9).open(RECORDING, checksum(RECORDING)) as pcm:
+    with PcmCache(tmp_path_factory.mktemp("cache"), 10**9).open(Source(str(RECORDING), checksum(RECORDING))) as pcm:
         yield pcm, detect_activity(pcm)
 
 

@@ -16,7 +16,7 @@ from av.container import InputContainer
 from numpy.typing import NDArray
 
 from voxloom.speech.errors import BadFileError
-from voxloom.speech.spans import SAMPLE_RATE, to_samples, to_seconds
+from voxloom.speech.spans import SAMPLE_RATE, Span, to_samples, to_seconds
 
 type Audio = NDArray[np.float32]
 """Mono samples at 16 kHz, between -1 and 1."""
@@ -24,6 +24,10 @@ type Audio = NDArray[np.float32]
 MAX_HOURS = 48
 _BLOCK_SECONDS = 10
 _FULL_SCALE = 32768
+_RUN_UP_S = 0.5
+_SEEKABLE = {"flac", "mov", "mp3", "ogg", "wav"}
+_MOST_PADDING = SAMPLE_RATE // 2
+_TOO_LONG = f"it is longer than {MAX_HOURS} hours; split it"
 _RECOPY = "copy it again, or re-encode the part that is there"
 # These name other files or addresses, which FFmpeg would go on to open.
 _PLAYLISTS = {"concat", "dash", "hls", "imf"}
@@ -33,32 +37,62 @@ _PLAYLISTS = {"concat", "dash", "hls", "imf"}
 class AudioInfo:
     rate: int
     length: int
-    """What the header says or FFmpeg estimates, in 16 kHz samples; 0 if unknown."""
+    """In 16 kHz samples."""
+    channels: int
 
 
 def probe(path: Path) -> AudioInfo:
+    """From the header alone. The length may be FFmpeg's estimate, or 0 if it has none."""
     with _opened(path) as container:
-        return AudioInfo(container.streams.audio[0].codec_context.sample_rate, _stated_length(container))
+        return _info(container, _stated_length(container))
 
 
-def decode(path: Path) -> Iterator[Audio]:
+def measure(path: Path) -> AudioInfo:
+    """From the packets, without decoding them. A file that is empty or truncated is refused."""
+    with _opened(path) as container:
+        stream, stated = container.streams.audio[0], _stated_length(container)
+        ticks = sum(packet.duration or 0 for packet in container.demux(stream))
+        counted = to_samples(ticks * float(stream.time_base or 0))
+        _require_whole(path, container, counted)
+        # The packets include the encoder's padding. A header that agrees with them has left it out.
+        return _info(container, stated if 0 <= counted - stated < _MOST_PADDING else counted)
+
+
+def decode(path: Path, *, channel: int | None = None, rate: int = SAMPLE_RATE) -> Iterator[Audio]:
     """Yield the first audio stream in blocks, then raise `BadFileError` if some of it was missing."""
     with _opened(path) as container:
         length = 0
         for _, frames in itertools.groupby(_frames(container), key=_frame_format):
-            for channels in _resampled(frames):
+            for channels in _resampled(frames, rate):
                 length += channels.shape[1]
-                if to_seconds(length) > MAX_HOURS * 3600:
-                    raise BadFileError(path, f"it is longer than {MAX_HOURS} hours; split it")
-                yield _mix_down(channels)
-        if not length:
-            raise BadFileError(
-                path, "it holds no sound that can be decoded, so it is empty or truncated; copy it again"
-            )
-        if _is_truncated(path, container, length):
-            raise BadFileError(
-                path, f"it is truncated: the sound breaks off after {to_seconds(length):.0f} s; {_RECOPY}"
-            )
+                if length > MAX_HOURS * 3600 * rate:
+                    raise BadFileError(path, _TOO_LONG)
+                yield _chosen(channels, channel)
+        _require_whole(path, container, length * SAMPLE_RATE // rate)
+
+
+def excerpt(path: Path, span: Span, *, length: int, channel: int | None = None) -> Audio | None:
+    """Seek to `span`. It comes within a sample of what `decode` gives, which is near enough to listen to.
+
+    The answer is None unless the file's timestamps can be trusted: they must add up to `length`, as it was decoded.
+    """
+    with _opened(path) as container:
+        stream = container.streams.audio[0]
+        if container.format.name.split(",")[0] not in _SEEKABLE or abs(_stated_length(container) - length) > 1:
+            return None
+        tick, origin = float(stream.time_base or 0), stream.start_time or 0
+        # A decoder needs a run-up before its output is right.
+        if (early := to_seconds(span.start) - _RUN_UP_S) > 0:
+            container.seek(origin + round(early / tick), stream=stream)
+        first = next(frames := _frames(container), None)
+        if first is None or first.pts is None:
+            return None
+        start = to_samples((first.pts - origin) * tick) if early > 0 else 0
+        wanted = itertools.takewhile(
+            lambda f: to_samples(((f.pts or 0) - origin) * tick - _RUN_UP_S) < span.end, frames
+        )
+        blocks = [_chosen(block, channel) for block in _resampled(itertools.chain([first], wanted), SAMPLE_RATE)]
+        return np.concatenate(blocks)[span.start - start : span.end - start] if start <= span.start else None
 
 
 def to_pcm16(audio: Audio) -> NDArray[np.int16]:
@@ -69,17 +103,17 @@ def from_pcm16(pcm: NDArray[np.int16]) -> Audio:
     return np.divide(pcm, _FULL_SCALE, dtype=np.float32)
 
 
-def wav_header(length: int) -> bytes:
+def wav_header(length: int, rate: int = SAMPLE_RATE) -> bytes:
     """The bytes that stand before `length` 16-bit samples in a WAV file."""
     buffer = io.BytesIO()
     with wave.open(buffer, "wb") as file:
-        file.setparams((1, 2, SAMPLE_RATE, min(length, 2**31 - 64), "NONE", ""))
+        file.setparams((1, 2, rate, min(length, 2**31 - 64), "NONE", ""))
         file.writeframesraw(b"")
         return buffer.getvalue()
 
 
-def to_wav(audio: Audio) -> bytes:
-    return wav_header(len(audio)) + to_pcm16(audio).tobytes()
+def to_wav(audio: Audio, rate: int = SAMPLE_RATE) -> bytes:
+    return wav_header(len(audio), rate) + to_pcm16(audio).tobytes()
 
 
 @contextmanager
@@ -88,6 +122,9 @@ def _opened(path: Path) -> Iterator[InputContainer]:
         if not path.stat().st_size:
             raise BadFileError(path, "the file is empty; copy it again")
         options = {"protocol_whitelist": "file"}
+        if path.suffix.lower() == ".wav":
+            # Searching a WAV file for surround sound in disguise takes ten times as long as reading a clip.
+            options["max_probe_packets"] = "1"
         with av.open(str(path.absolute()), options=options) as container:
             if container.format.name in _PLAYLISTS:
                 raise BadFileError(path, "this is a playlist; supply the recordings themselves")
@@ -97,6 +134,11 @@ def _opened(path: Path) -> Iterator[InputContainer]:
     except (av.FFmpegError, FileNotFoundError, PermissionError) as error:
         cause = f"it cannot be read as audio ({error.strerror}), so it may be damaged or truncated; {_RECOPY}"
         raise BadFileError(path, cause) from error
+
+
+def _info(container: InputContainer, length: int) -> AudioInfo:
+    codec = container.streams.audio[0].codec_context
+    return AudioInfo(codec.sample_rate, length, codec.layout.nb_channels)
 
 
 def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
@@ -113,9 +155,9 @@ def _frame_format(frame: av.AudioFrame) -> tuple[int, int, str]:
     return frame.sample_rate, frame.layout.nb_channels, frame.format.name
 
 
-def _resampled(frames: Iterable[av.AudioFrame]) -> Iterator[NDArray[np.float32]]:
+def _resampled(frames: Iterable[av.AudioFrame], rate: int) -> Iterator[NDArray[np.float32]]:
     """Frames of one format, as (channel, sample) blocks. Resampling each small frame is far slower."""
-    queue, resampler = av.AudioFifo(), av.AudioResampler(format="fltp", rate=SAMPLE_RATE)
+    queue, resampler = av.AudioFifo(), av.AudioResampler(format="fltp", rate=rate)
 
     def resample(block: av.AudioFrame | None) -> list[NDArray[np.float32]]:
         return [frame.to_ndarray().astype(np.float32, copy=False) for frame in resampler.resample(block)]
@@ -128,6 +170,10 @@ def _resampled(frames: Iterable[av.AudioFrame]) -> Iterator[NDArray[np.float32]]
     if queue.samples:
         yield from resample(queue.read())
     yield from resample(None)
+
+
+def _chosen(channels: NDArray[np.float32], channel: int | None) -> Audio:
+    return _mix_down(channels if channel is None else channels[[min(channel, len(channels) - 1)]])
 
 
 def _mix_down(channels: NDArray[np.float32]) -> Audio:
@@ -145,8 +191,20 @@ def _mix_down(channels: NDArray[np.float32]) -> Audio:
 def _stated_length(container: InputContainer) -> int:
     stream = container.streams.audio[0]
     if stream.duration and stream.time_base:
-        return to_samples(float(stream.duration * stream.time_base))
+        head = stream.codec_context.extradata or b""
+        # Ogg counts the samples that an Opus decoder is told to skip.
+        skipped = int.from_bytes(head[10:12], "little") if container.format.name == "ogg" and b"OpusHead" in head else 0
+        return to_samples((stream.duration - skipped) * float(stream.time_base))
     return to_samples((container.duration or 0) / av.time_base)
+
+
+def _require_whole(path: Path, container: InputContainer, length: int) -> None:
+    if not length:
+        raise BadFileError(path, "it holds no sound that can be decoded, so it is empty or truncated; copy it again")
+    if to_seconds(length) > MAX_HOURS * 3600:
+        raise BadFileError(path, _TOO_LONG)
+    if _is_truncated(path, container, length):
+        raise BadFileError(path, f"it is truncated: the sound breaks off after {to_seconds(length):.0f} s; {_RECOPY}")
 
 
 def _is_truncated(path: Path, container: InputContainer, length: int) -> bool:

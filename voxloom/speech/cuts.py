@@ -1,40 +1,56 @@
-"""The Cut: one shape for everything that can be played, exported or trained on."""
+"""The Cut: one shape for everything that can be played, exported or trained on.
 
+These are msgspec structs because datasets are made and read by the hundred thousand rows.
+"""
+
+import itertools
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from voxloom.speech.audio import Audio
 from voxloom.speech.spans import SAMPLE_RATE, Span
 
+SPLITS = TRAIN, DEV, TEST = "train", "dev", "test"
+SPEAKER_CHANGE = "<sc>"
 
-@dataclass(frozen=True, slots=True)
-class Source:
+
+class Source(Struct, frozen=True, gc=False):
     """A recording: where it is, and the checksum that identifies it."""
 
-    path: Path
+    file: str
     checksum: str
+    channel: int | None = None
+    """Counted from 0. None is a mix of them all."""
+    rate: int = SAMPLE_RATE
+    channels: int = 1
+    length: int = 0
+    name: str = ""
+    recording_id: int | None = None
+
+    @property
+    def path(self) -> Path:
+        return Path(self.file)
 
 
-@dataclass(frozen=True, slots=True)
-class Track:
+class Track(Struct, frozen=True, gc=False):
     """A span of a recording, placed in a cut."""
 
     source: Source
     span: Span
     offset: int = 0
-    gain_db: float = 0
-    speed: float = 1
+    gain_db: float = 0.0
+    speed: float = 1.0
 
     @property
     def length(self) -> int:
-        return round(self.span.length / self.speed)
+        return round((self.span.end - self.span.start) / self.speed)
 
 
-@dataclass(frozen=True, slots=True)
-class Supervision:
+class Supervision(Struct, frozen=True, gc=False, omit_defaults=True):
     """Who says what, on the cut's own clock."""
 
     span: Span
@@ -42,18 +58,67 @@ class Supervision:
     speaker: str | None = None
     speaker_id: int | None = None
     segment_id: int | None = None
+    gender: str = ""
+    age_min: int | None = None
+    age_max: int | None = None
+    accent: str = ""
+    is_synthetic: bool = False
+    source_text: str | None = None
+    """The text before a dataset's rules, if they changed it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Cut:
-    """A plain segment has one track and one supervision. A conversation may have several of each."""
+class Cut(Struct, frozen=True, gc=False):
+    """A plain segment has one track and one supervision. A conversation's window may have several of each."""
 
     tracks: tuple[Track, ...]
     supervisions: tuple[Supervision, ...]
+    """In the order in which they start."""
+    name: str = ""
+    conversation: str = ""
+    offset: int = 0
+    """Where it starts on the conversation's clock."""
+    language: str = ""
+    split: str = ""
+    cut_id: int | None = None
 
     @property
     def length(self) -> int:
+        if len(self.tracks) == 1:
+            return self.tracks[0].offset + self.tracks[0].length
         return max(track.offset + track.length for track in self.tracks)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is just a stretch of one file, which a manifest can point at."""
+        track = self.tracks[0]
+        return len(self.tracks) == 1 and not track.offset and not track.gain_db and track.speed == 1
+
+    @property
+    def is_synthetic(self) -> bool:
+        return any([part.is_synthetic for part in self.supervisions])  # noqa: C419  A generator is slower.
+
+    @property
+    def text(self) -> str:
+        """All that is said, on one line, with `<sc>` at each change of speaker."""
+        if len(self.supervisions) == 1:
+            return one_line(self.supervisions[0].text)
+        spoken = (supervision for supervision in self.supervisions if supervision.text.strip())
+        turns = itertools.groupby(spoken, key=lambda supervision: (supervision.speaker, supervision.speaker_id))
+        return f" {SPEAKER_CHANGE} ".join(one_line(" ".join(part.text for part in turn)) for _, turn in turns)
+
+    @property
+    def texts_by_speaker(self) -> dict[str, str]:
+        texts: dict[str, str] = {}
+        for supervision in self.supervisions:
+            name = supervision.speaker or ""
+            texts[name] = one_line(f"{texts.get(name, '')} {supervision.text}")
+        return texts
+
+    def stored_at(self, file: str, rate: int = SAMPLE_RATE) -> "Cut":
+        """The same cut, once its audio has been rendered to a file of its own."""
+        length = self.length
+        track = Track(Source(file, "", None, rate, 1, length, self.name), Span(0, length))
+        return replace(self, tracks=(track,))
 
     def render(self, read: Callable[[Source, Span], Audio]) -> Audio:
         """Mix the tracks. A mix that would clip is turned down as a whole."""
@@ -63,6 +128,16 @@ class Cut:
             mix[track.offset : track.offset + len(audio)] += audio * np.float32(10 ** (track.gain_db / 20))
         mix /= np.abs(mix).max(initial=1)
         return mix
+
+
+def span_name(conversation: str, start: int, end: int) -> str:
+    """The name of a cut that is part of a conversation, with its times in milliseconds."""
+    return f"{conversation}-{start * 1000 // SAMPLE_RATE:08}-{end * 1000 // SAMPLE_RATE:08}"
+
+
+def one_line(text: str) -> str:
+    """With each run of spaces, tabs and line breaks as one space."""
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def _at_speed(audio: Audio, speed: float) -> Audio:

@@ -5,6 +5,10 @@ class VoxloomError(Exception):
     """A fault in the input or the set-up. Its message says what, where and what to do."""
 
 
+class ConflictError(VoxloomError):
+    """Someone else changed the thing first, and nothing was overwritten."""
+
+
 class BadFileError(VoxloomError):
     """One file cannot be used; work on other files can go on."""
 

@@ -11,8 +11,9 @@ import numpy as np
 
 from voxloom.speech import files
 from voxloom.speech.audio import Audio, decode, from_pcm16, probe, to_pcm16
+from voxloom.speech.cuts import Source
 from voxloom.speech.errors import BadFileError
-from voxloom.speech.spans import Span
+from voxloom.speech.spans import MAX_CLIP, SAMPLE_RATE, Span
 
 _WIDTH = 2
 
@@ -50,26 +51,38 @@ class PcmCache:
     folder: Path
     max_bytes: int
 
-    def open(self, source: Path, checksum: str) -> Pcm:
-        entry = self.folder / f"{checksum}.pcm"
+    def read(self, source: Source, span: Span, rate: int = SAMPLE_RATE) -> Audio:
+        """`span` is in 16 kHz samples, whatever the `rate` that is asked for."""
+        if span.start == 0 and 0 < source.length <= min(span.end, MAX_CLIP):
+            # A whole clip needs no seeking, and decodes sooner than it could be stored.
+            _require_unchanged(source)
+            return np.concatenate(list(decode(source.path, channel=source.channel, rate=rate))).clip(-1, 1)
+        with self.open(source, rate) as pcm:
+            return pcm.read(Span(span.start * rate // SAMPLE_RATE, span.end * rate // SAMPLE_RATE))
+
+    def entry_of(self, source: Source, rate: int = SAMPLE_RATE) -> Path:
+        variant = "" if (source.channel, rate) == (None, SAMPLE_RATE) else f".{source.channel}.{rate}"
+        return self.folder / f"{source.checksum}{variant}.pcm"
+
+    def open(self, source: Source, rate: int = SAMPLE_RATE) -> Pcm:
+        entry = self.entry_of(source, rate)
         with suppress(FileNotFoundError):
             os.utime(entry)
             return Pcm(entry.open("rb"))
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         # The lock only saves work, so a holder that has frozen is not waited for.
-        with files.locked(self.folder / f"{checksum[:2]}.lock", patience_s=30):
+        with files.locked(self.folder / f"{source.checksum[:2]}.lock", patience_s=30):
             if not entry.exists():
-                self._fill(entry, source, checksum)
+                self._fill(entry, source, rate)
             return Pcm(entry.open("rb"))
 
-    def _fill(self, entry: Path, source: Path, checksum: str) -> None:
-        if files.checksum(source) != checksum:
-            raise BadFileError(source, "it has changed since it was taken in; put the original back, or build again")
-        size = probe(source).length * _WIDTH
+    def _fill(self, entry: Path, source: Source, rate: int) -> None:
+        _require_unchanged(source)
+        size = probe(source.path).length * rate // SAMPLE_RATE * _WIDTH
         self._shrink_to(self.max_bytes - size)
-        files.require_room(self.folder, size, purpose=f"decoding {source.name}")
+        files.require_room(self.folder, size, purpose=f"decoding {source.path.name}")
         with files.written_whole(entry) as file:
-            for block in decode(source):
+            for block in decode(source.path, channel=source.channel, rate=rate):
                 file.write(to_pcm16(block).data)
 
     def _shrink_to(self, size: int) -> None:
@@ -84,3 +97,10 @@ class PcmCache:
             size -= entry_size
             if size < 0:
                 path.unlink(missing_ok=True)
+
+
+def _require_unchanged(source: Source) -> None:
+    if files.checksum(source.path) != source.checksum:
+        raise BadFileError(
+            source.path, "it has changed since it was taken in; put the original back, or take it in again"
+        )

@@ -1,7 +1,10 @@
 """Getting the most from the machine's CPU."""
 
 import ctypes
+import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 
@@ -21,3 +24,15 @@ def reuse_freed_memory() -> None:
         mallopt(_M_MMAP_MAX, 0)
         mallopt(_M_ARENA_MAX, 1)
         mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+
+
+@contextmanager
+def piling_up() -> Iterator[None]:
+    """For work that piles up millions of small objects, which the collector would walk again and again."""
+    usual = gc.get_threshold()
+    # Young garbage is still collected, since a decoder's objects hold files and form cycles.
+    gc.set_threshold(20_000, 10**6, 10**6)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

@@ -14,6 +14,11 @@ def to_seconds(samples: int) -> float:
     return samples / SAMPLE_RATE
 
 
+def to_hours(samples: int) -> float:
+    """Rounded, for a report."""
+    return round(samples / SAMPLE_RATE / 3600, 4)
+
+
 class Span(NamedTuple):
     """The samples from `start` up to, but not including, `end`."""
 

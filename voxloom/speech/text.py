@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import regex
 
-from voxloom.speech.languages import primary_code
+from voxloom.speech.numerals import number_words
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _OPENING = r"\p{Ps}«“„¿¡"
@@ -26,7 +26,6 @@ _SENTENCE_END = regex.compile(r"[\p{STerm}…][^\p{L}\p{N}]*$")
 _PIECE = regex.compile(r"\d{1,3}(?:[,.]\d{3})+(?!\d)|\d+|[\p{L}\p{M}]+")
 # Accents and vowel points that writers leave out. The marks of Indic scripts and Thai are letters, and stay.
 _OPTIONAL_MARKS = regex.compile(r"['’ʼ\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u200c\u200d]")
-_LONGEST_NUMBER = 12
 
 
 def find_words(text: str) -> Iterator[tuple[int, int]]:
@@ -67,13 +66,6 @@ def _pieces(text: str) -> list[str]:
 
 
 def _spelled(numeral: str, language: str) -> list[str]:
-    from num2words import CONVERTER_CLASSES, num2words
-
-    digits, code = regex.sub(r"\D", "", numeral), primary_code(language)
-    if code not in CONVERTER_CLASSES or len(digits) > _LONGEST_NUMBER:
-        return [digits]
-    try:
-        words = num2words(int(digits), lang=code)
-    except (ArithmeticError, LookupError, NotImplementedError, TypeError, ValueError):
-        return [digits]  # Its languages differ in how far they count, and in how they say so.
+    digits = regex.sub(r"\D", "", numeral)
+    words = number_words(digits, language) or ""
     return [piece for start, end in find_words(words) for piece in _pieces(words[start:end])] or [digits]
