@@ -67,7 +67,7 @@ class Site(Cli):
         return found
 
     def rows(self):
-        return [name.split() for (name,) in self.sql("SELECT name FROM auth_group ORDER BY id")]
+        return [name.split() for (name,) in self.sql("SELECT name FROM auth_group WHERE name LIKE '% %' ORDER BY id")]
 
 
 @pytest.fixture

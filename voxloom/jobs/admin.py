@@ -3,6 +3,7 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
+from django.core.management import get_commands, load_command_class
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -11,22 +12,24 @@ from django.urls import URLPattern, path, reverse
 from django.views.decorators.http import require_POST
 
 from voxloom.jobs import queueing
+from voxloom.jobs.commands import JobCommand
+from voxloom.jobs.flags import is_list
 from voxloom.jobs.forms import JobForm
 from voxloom.jobs.models import Run, Worker
 from voxloom.jobs.reaping import reap_silent_runs
-from voxloom.jobs.records import START_JOBS, RecordAdmin
-from voxloom.jobs.registry import all_jobs
+from voxloom.jobs.records import CONTROL_RUNS, START_JOBS, RecordAdmin
+from voxloom.jobs.registry import Options, all_jobs
+from voxloom.jobs.run_filters import RunFilter
 from voxloom.jobs.status import place, statuses
 from voxloom.speech.errors import VoxloomError
 
-_CONTROL_RUNS = "jobs.change_run"
 _ORDERS: dict[str, Callable[[Run], None]] = {"cancel": queueing.cancel, "retry": queueing.retry}
 
 
 @admin.register(Run)
 class RunAdmin(RecordAdmin):
     list_display = ("__str__", "standing", "doing", "done", "where", "created_at")
-    list_filter = ("state", "kind", "queue")
+    filters = RunFilter
     list_before_template = "jobs/start_links.html"
     change_form_outer_before_template = "jobs/live_frame.html"
     actions = ("cancel", "retry")
@@ -45,7 +48,7 @@ class RunAdmin(RecordAdmin):
     )
 
     def has_control_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm(_CONTROL_RUNS)
+        return request.user.has_perm(CONTROL_RUNS)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Run]:
         return Run.objects.defer("log", "result")
@@ -98,7 +101,7 @@ class RunAdmin(RecordAdmin):
             raise PermissionDenied
         if not job or job.is_step:
             raise Http404
-        form = JobForm(job, request.POST or None, initial=request.GET.dict())
+        form = JobForm(job.options, request.POST or None, initial=_suggested(job.options, request))
         if form.is_valid():
             try:
                 run = queueing.enqueue(job, form.options, gpus=form.cleaned_data["gpus"])
@@ -119,6 +122,7 @@ class RunAdmin(RecordAdmin):
             "state": status.state_of(run).label,
             "place": place(run),
             "steps": run.children.count(),
+            "result": run.result and _shown(run),
             "may_control": self.has_control_permission(request),
         }
         return HttpResponse(render_to_string("jobs/live.html", context, request))
@@ -137,6 +141,22 @@ class RunAdmin(RecordAdmin):
                 self.log_change(request, run, order)
             except VoxloomError as error:
                 messages.warning(request, str(error))
+
+
+def _shown(run: Run) -> str:
+    """Its result, as the command of the same name prints it."""
+    command = load_command_class(app, run.kind) if (app := get_commands().get(run.kind)) else None
+    return command.as_text(run.result or {}, width=130) if isinstance(command, JobCommand) else ""
+
+
+def _suggested(options: type[Options], request: HttpRequest) -> dict[str, Any]:
+    """A link to the form may fill some of it in."""
+    fields = options.offered()
+    return {
+        name: values if is_list(fields[name].annotation) else values[-1]
+        for name, values in request.GET.lists()
+        if name in fields and values != ["False"]
+    }
 
 
 @admin.register(Worker)

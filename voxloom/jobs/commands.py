@@ -25,7 +25,7 @@ from voxloom.speech.errors import VoxloomError
 class VoxloomCommand(BaseCommand):
     needs_database: ClassVar[bool] = True
     requires_system_checks = ()
-    suppressed_base_arguments = {  # noqa: RUF012
+    suppressed_base_arguments = {
         "--version",
         "--verbosity",
         "--settings",
@@ -72,16 +72,22 @@ class VoxloomCommand(BaseCommand):
     def explain_problems(self, count: int) -> str:
         return f"{count} {'input' if count == 1 else 'inputs'} could not be used; the rest is done"
 
+    def as_text(self, report: dict[str, Any], *, width: int | None = None) -> str:
+        """For the terminal, or with a `width`, as plain text."""
+        # With markup off, a user's "[bold]" stays text.
+        console = Console(
+            markup=False, emoji=False, highlight=False, soft_wrap=True, force_terminal=False if width else None
+        )
+        console.width = width or (console.width if console.is_terminal else 200)
+        with console.capture() as capture:
+            self.show(report, console)
+        return capture.get()
+
     def print_outcome(self, outcome: Outcome, *, as_json: bool) -> None:
         if as_json:
             self.stdout.write(json.dumps(outcome.report | {"problems": list(outcome.problems)}, ensure_ascii=False))
         else:
-            # With markup off, a user's "[bold]" stays text.
-            console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-            console.width = console.width if console.is_terminal else 200
-            with console.capture() as capture:
-                self.show(outcome.report, console)
-            self.stdout.write(capture.get(), ending="")
+            self.stdout.write(self.as_text(outcome.report), ending="")
         self.stdout.flush()
         for problem in outcome.problems:
             self.stderr.write(problem)

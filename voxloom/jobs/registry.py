@@ -1,12 +1,14 @@
 """What a job is. Each app declares its own in `jobs.py`."""
 
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_type_hints
 
 from django.utils.module_loading import autodiscover_modules
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
+from pydantic.fields import FieldInfo
 
 from voxloom.jobs.models import CPU
 from voxloom.jobs.progress import Progress
@@ -16,15 +18,41 @@ from voxloom.speech.errors import VoxloomError
 FROM_WEB = "from_web"
 """The validation context of options that came in a request, whose paths cannot be trusted."""
 
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
 
 class Options(BaseModel):
     """A job's options. Its flags, its admin form and the record on its Run all come from the fields."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False)
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _is_storable(cls, value: Any) -> Any:
+        for part in value if isinstance(value, list) else [value]:
+            if isinstance(part, str) and _UNSTORABLE.search(part):
+                raise ValueError("it holds a character that is not text")
+        return value
+
+    @classmethod
+    def offered(cls) -> dict[str, FieldInfo]:
+        """The options that a person may give."""
+        return {name: field for name, field in cls.model_fields.items() if Internal not in field.metadata}
+
 
 class Positional:
     """Marks an option that is given on the command line without a flag."""
+
+
+class Internal:
+    """Marks an option that Voxloom sets itself."""
+
+
+@dataclass(frozen=True, slots=True)
+class Offering:
+    """Gives an option a menu in forms."""
+
+    choices: Callable[[], Iterable[str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +71,7 @@ class Needs:
     """What a job asks of the worker that takes it."""
 
     queue: str = CPU
-    folders: Sequence[Path | str] = ()
+    folders: Collection[Path | str] = ()
     model: str = ""
 
 
