@@ -1,11 +1,26 @@
 import pghistory
 from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import F, Q
 
+from corpus.models.searching import words_of
+from corpus.reading.people import read_gender
 from corpus.transcripts.roster import Flag
 
+WITHDRAWN = Q(consent_withdrawn=True)
+NOT_FOR_TRAINING = WITHDRAWN | Q(consents_to_training=False)
+UNDETERMINED = "und"
+"""The language of a corpus whose source does not name one."""
 
+
+@pghistory.track(
+    pghistory.UpdateEvent(row=pghistory.Old),
+    fields=["licence", "source"],
+    model_name="CorpusEvent",
+    obj_field=pghistory.ObjForeignKey(related_name="events"),
+)
 class Corpus(models.Model):
     name = models.CharField(max_length=100, unique=True)
     language = models.CharField(max_length=35)
@@ -22,7 +37,17 @@ class Corpus(models.Model):
         return self.name
 
 
-@pghistory.track(pghistory.UpdateEvent(row=pghistory.Old), pghistory.DeleteEvent())
+class SpeakerQuerySet(models.QuerySet["Speaker"]):
+    def ids(self, people: Q) -> list[int]:
+        return list(self.filter(people).order_by().values_list("pk", flat=True))
+
+
+@pghistory.track(
+    pghistory.UpdateEvent(row=pghistory.Old),
+    pghistory.DeleteEvent(),
+    exclude=["words", "imported"],
+    obj_field=pghistory.ObjForeignKey(related_name="events"),
+)
 class Speaker(models.Model):
     corpus = models.ForeignKey(Corpus, models.PROTECT, related_name="speakers")
     name = models.TextField()
@@ -46,18 +71,36 @@ class Speaker(models.Model):
         help_text="Why the name needs review.",
     )
     candidates = ArrayField(models.TextField(), default=list, blank=True, help_text="Whom a flagged name may mean.")
+    is_confirmed = models.BooleanField("confirmed", default=False, help_text="A person has settled who this is.")
+    merged_into = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="merged")
     consents_to_training = models.BooleanField(default=True)
     consents_to_cloning = models.BooleanField(default=False)
     consent_withdrawn = models.BooleanField(
         default=False, help_text="Their audio, and all that was made from it, is no longer played or exported."
     )
+    consent_note = models.TextField(blank=True, help_text="When and how consent was given or withdrawn.")
+    imported = models.JSONField(default=dict, blank=True, help_text="What a speakers CSV last said.")
+    words = words_of("name")
+
+    objects = SpeakerQuerySet.as_manager()
 
     class Meta:
         ordering = ("name", "id")
+        indexes = (
+            GinIndex(fields=["words"], name="speaker_by_word"),
+            models.Index(fields=["name", "id"], name="speaker_by_name"),
+            models.Index(fields=["id"], condition=NOT_FOR_TRAINING, name="speaker_without_consent"),
+        )
         constraints = (
             models.UniqueConstraint(fields=["corpus", "source_id"], condition=~Q(source_id=""), name="speaker_once"),
             models.CheckConstraint(condition=Q(age_min__lte=F("age_max")), name="speaker_ages_in_order"),
+            models.CheckConstraint(condition=~Q(merged_into=F("id")), name="speaker_merges_into_another"),
         )
 
     def __str__(self) -> str:
         return self.name
+
+    def clean(self) -> None:
+        self.gender = read_gender(self.gender)
+        if self.source_id and self.corpus.speakers.filter(source_id=self.source_id).exclude(pk=self.pk).exists():
+            raise ValidationError({"source_id": "Another speaker of this corpus has it. Merge the two."})

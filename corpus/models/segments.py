@@ -1,29 +1,41 @@
+from collections.abc import Collection
 from typing import Self
 
 import pghistory
 import pgtrigger
+from django.contrib.postgres.indexes import GinIndex
 from django.core.exceptions import ValidationError
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Count, Exists, F, OuterRef, Q, Sum
 from django.db.models.expressions import RawSQL
+from django.db.models.functions import Cast, Coalesce, ExtractYear
 
 from corpus.alignment.scores import Reason
 from corpus.models.alignments import Alignment
-from corpus.models.corpora import Speaker
+from corpus.models.corpora import NOT_FOR_TRAINING, WITHDRAWN, Corpus, Speaker
+from corpus.models.searching import words_of
 from corpus.models.sessions import Recording, Turn
-from voxloom.speech.cuts import Cut, Supervision, Track
+from corpus.models.tallies import TALLYING
 from voxloom.speech.spans import Span
 
-_CONTENT = ("text", "start", "end", "speaker")
-_DESCENDANTS = """
-    WITH RECURSIVE lineage(id) AS (
-        ({})
+LISTEN = "corpus.listen_segment"
+CONTENT = ("text", "start", "end", "speaker")
+JUDGED_GOOD = Q(verdict="accepted") | Q(verdict="", kept=True)
+LENGTH = F("end") - F("start")
+BADNESS = Coalesce("cer", -1.0)
+"""Sorts the segments that have no score below the best."""
+
+_LINEAGE = """
+    WITH RECURSIVE lineage(child, ancestor) AS (
+        SELECT from_segment_id, to_segment_id FROM corpus_segment_derived_from
         UNION
-        SELECT link.from_segment_id
-        FROM corpus_segment_derived_from link JOIN lineage ON link.to_segment_id = lineage.id
+        SELECT lineage.child, link.to_segment_id
+        FROM lineage JOIN corpus_segment_derived_from link ON link.from_segment_id = lineage.ancestor
     )
-    SELECT id FROM lineage
+    SELECT {} FROM lineage
 """
+ANCESTRY = _LINEAGE.format("child, ancestor")
+"""Each derived segment with each that it comes from, at any remove."""
 
 
 class SegmentQuerySet(models.QuerySet["Segment"]):
@@ -38,28 +50,70 @@ class SegmentQuerySet(models.QuerySet["Segment"]):
 
     def usable(self) -> Self:
         """Accepted, or kept with no verdict; and with everyone's consent to training."""
-        judged_good = Q(verdict=Segment.Verdict.ACCEPTED) | Q(verdict="", kept=True)
-        return self.current().filter(judged_good).without(Q(consent_withdrawn=True) | Q(consents_to_training=False))
+        return self.current().filter(JUDGED_GOOD).without(NOT_FOR_TRAINING)
 
     def audible(self) -> Self:
-        return self.without(Q(consent_withdrawn=True))
+        return self.without(WITHDRAWN)
 
     def without(self, people: Q) -> Self:
-        """Less all that may hold their voices. A segment with no speaker may hold anyone's in its session."""
-        speakers = Speaker.objects.filter(people)
-        sessions = Turn.objects.filter(speaker__in=speakers).values("session")
-        theirs = Segment.objects.filter(Q(speaker__in=speakers) | Q(speaker=None, recording__session__in=sessions))
-        return self.exclude(pk__in=theirs.lineage())
+        speakers = Speaker.objects.ids(people)
+        return self.filter(~_may_hold(speakers)) if speakers else self
 
-    def lineage(self) -> RawSQL:
-        """The ids of these segments and of all that were derived from them, at any remove."""
-        sql, parameters = self.order_by().values("pk").query.sql_with_params()
-        return RawSQL(_DESCENDANTS.format(sql), parameters)
+    def holding(self, speakers: Collection[int]) -> Self:
+        return self.filter(_may_hold(speakers))
+
+    def with_ages(self) -> Self:
+        """Adds `youngest` and `oldest`: the range of the speaker's age when it was recorded."""
+        whole = models.IntegerField()
+        turned = Cast(ExtractYear("recording__session__date"), whole) - F("speaker__birth_year")
+        return self.annotate(
+            youngest=Coalesce("age_min", turned - 1, "speaker__age_min", output_field=whole),
+            oldest=Coalesce("age_max", turned, "speaker__age_max", output_field=whole),
+        )
+
+    def totals(self) -> tuple[int, int]:
+        """How many there are, and their length."""
+        totals = self.aggregate(count=Count("pk"), samples=Sum(LENGTH, default=0))
+        return totals["count"], int(totals["samples"])
+
+
+class SegmentManager(models.Manager["Segment"]):
+    def get_queryset(self) -> SegmentQuerySet:
+        return SegmentQuerySet(self.model, using=self._db).defer("words")
+
+
+def _may_hold(speakers: Collection[int]) -> Q:
+    """Their own segments, those in which they speak at the same time, and all that was derived from these.
+
+    A segment with no speaker may hold the voice of anyone in its session.
+    """
+    theirs = Segment.objects.filter(speaker__any=speakers)
+    at_once = theirs.current().filter(
+        recording=OuterRef("recording"), start__lt=OuterRef("end"), end__gt=OuterRef("start")
+    )
+    sessions = Turn.objects.filter(speaker__any=speakers).values("session")
+    shared = Recording.objects.filter(session__in=sessions)
+    heard = Q(speaker__isnull=False, speaker__any=speakers) | Q(speaker=None, recording__in=shared) | Q(Exists(at_once))
+    sources = Segment.objects.filter(heard).order_by().values("pk")
+    sql, parameters = sources.query.sql_with_params()
+    derived = f"{_LINEAGE.format('child')} WHERE EXISTS (SELECT FROM ({sql}) source(id) WHERE id = ancestor)"
+    return heard | Q(pk__in=RawSQL(derived, parameters))
+
+
+def _changed(*fields: str) -> pgtrigger.Q:
+    return pgtrigger.Q(_connector="OR", **{f"old__{name}__df": pgtrigger.F(f"new__{name}") for name in fields})
+
+
+# An alignment supersedes untouched segments by the thousand. Only a person's splits and merges are history.
+_RECORDED = _changed(*CONTENT, "verdict") | (
+    _changed("is_superseded") & (pgtrigger.Q(old__is_edited=True) | pgtrigger.Q(new__is_edited=True))
+)
 
 
 @pghistory.track(
-    pghistory.UpdateEvent(row=pghistory.Old, condition=pghistory.AnyChange(*_CONTENT, "verdict")),
-    fields=[*_CONTENT, "verdict"],
+    pghistory.UpdateEvent(row=pghistory.Old, condition=_RECORDED),
+    pghistory.InsertEvent(condition=pgtrigger.Q(new__is_edited=True)),
+    fields=[*CONTENT, "verdict", "is_edited", "is_superseded"],
     model_name="SegmentEvent",
     obj_field=pghistory.ObjForeignKey(related_name="events"),
 )
@@ -73,10 +127,11 @@ class Segment(models.Model):
         ACCEPTED = "accepted"
         REJECTED = "rejected"
 
-    recording = models.ForeignKey(Recording, models.PROTECT, related_name="segments")
+    corpus = models.ForeignKey(Corpus, models.PROTECT, related_name="segments", db_index=False)
+    recording = models.ForeignKey(Recording, models.PROTECT, related_name="segments", db_index=False)
     start = models.PositiveBigIntegerField()
     end = models.PositiveBigIntegerField()
-    speaker = models.ForeignKey(Speaker, models.PROTECT, null=True, blank=True, related_name="segments")
+    speaker = models.ForeignKey(Speaker, models.PROTECT, null=True, blank=True, related_name="segments", db_index=False)
     text = models.TextField()
     origin = models.CharField(max_length=10, choices=Origin, default=Origin.ALIGNED)
     derived_from = models.ManyToManyField("self", symmetrical=False, blank=True, related_name="derived")
@@ -94,13 +149,40 @@ class Segment(models.Model):
     )
     is_edited = models.BooleanField("edited", default=False)
     is_superseded = models.BooleanField("superseded", default=False)
+    version = models.PositiveIntegerField(default=1, help_text="Raised each time that it is changed or judged.")
 
-    objects = SegmentQuerySet.as_manager()
+    source_key = models.CharField(max_length=32, blank=True, help_text="A digest of the row that it was ingested from.")
+    source_split = models.CharField(max_length=5, blank=True, help_text="Its split in the corpus that it came from.")
+    gender = models.TextField(blank=True, help_text="For a segment whose speaker is not known.")
+    age_min = models.PositiveSmallIntegerField(null=True, blank=True, help_text="Where it is not its speaker's.")
+    age_max = models.PositiveSmallIntegerField(null=True, blank=True)
+    attributes = models.JSONField(default=dict, blank=True)
+    words = words_of("text")
+
+    objects = SegmentManager.from_queryset(SegmentQuerySet)()
 
     class Meta:
         ordering = ("recording_id", "start", "id")
         permissions = (("listen_segment", "Can listen to audio"),)
-        indexes = (models.Index(fields=["recording", "start"], name="segment_in_order"),)
+        # Each filter has one, since a value that few rows have would otherwise be sought through all of them.
+        indexes = (
+            models.Index(fields=["recording", "start", "id"], name="segment_in_order"),
+            models.Index(fields=["corpus", "id"], name="segment_by_corpus"),
+            models.Index(fields=["speaker", "id"], name="segment_by_speaker"),
+            models.Index(F("corpus"), BADNESS, F("id"), name="segment_to_review"),
+            GinIndex(fields=["words"], name="segment_by_word"),
+            models.Index(LENGTH, F("id"), name="segment_by_length"),
+            models.Index(BADNESS, F("id"), name="segment_by_cer"),
+            models.Index(Coalesce("wer", -1.0), name="segment_by_wer"),
+            models.Index(fields=["verdict", "kept"], name="segment_by_status"),
+            models.Index(fields=["reason"], condition=~Q(reason=""), name="segment_by_reason"),
+            models.Index(fields=["id"], condition=Q(is_superseded=True), name="segment_superseded"),
+            models.Index(fields=["origin", "id"], name="segment_by_origin"),
+            models.Index(fields=["source_split", "id"], condition=~Q(source_split=""), name="segment_by_split"),
+            models.Index(fields=["id"], condition=Q(is_edited=True), name="segment_edited"),
+            models.Index(fields=["gender"], condition=~Q(gender=""), name="segment_by_gender"),
+            models.Index(fields=["age_min"], condition=Q(age_min__isnull=False), name="segment_by_age"),
+        )
         constraints = (
             models.CheckConstraint(condition=Q(start__lt=F("end")), name="segment_has_length"),
             models.CheckConstraint(
@@ -117,24 +199,28 @@ class Segment(models.Model):
                 name="mark_edited",
                 when=pgtrigger.Before,
                 operation=pgtrigger.Update,
-                condition=pgtrigger.AnyChange(*_CONTENT),
+                condition=pgtrigger.AnyChange(*CONTENT),
                 func="NEW.is_edited = true; RETURN NEW;",
             ),
+            pgtrigger.Trigger(
+                name="raise_version",
+                when=pgtrigger.Before,
+                operation=pgtrigger.Update,
+                condition=pgtrigger.AnyChange(*CONTENT, "verdict", "is_superseded"),
+                func="NEW.version = OLD.version + 1; RETURN NEW;",
+            ),
+            *TALLYING,
         )
 
     def __str__(self) -> str:
         return f"Segment {self.pk}"
 
     def clean(self) -> None:
-        if self.speaker and self.speaker.corpus_id != self.recording.corpus_id:
+        if self.speaker and self.speaker.merged_into:
+            raise ValidationError({"speaker": f"This speaker has been merged into {self.speaker.merged_into}."})
+        if self.speaker and self.speaker.corpus_id != self.corpus_id:
             raise ValidationError({"speaker": f"This speaker belongs to another corpus, {self.speaker.corpus}."})
 
     @property
     def span(self) -> Span:
         return Span(self.start, self.end)
-
-    @property
-    def cut(self) -> Cut:
-        name = self.speaker.name if self.speaker else None
-        supervision = Supervision(Span(0, self.span.length), self.text, name, self.speaker_id, self.pk)
-        return Cut((Track(self.recording.source, self.span),), (supervision,))
