@@ -1,1 +1,1 @@
-"""One small module for each format. They take Cuts, and know nothing of the database."""
+"""One small module for each format. Readers give Utterances, writers take Cuts, and none knows the database."""

@@ -1,30 +1,48 @@
 """NeMo manifests: one JSON object on each line."""
 
-import json
-from collections.abc import Callable, Iterable
+import functools
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
+import msgspec
+
+from corpus.formats.columns import only_track, record_of, turns_of
+from corpus.formats.reading import Reading, parse_json, suffix_of
+from corpus.formats.utterances import Found, Utterance, as_string, each, from_record, read_time
 from voxloom.speech.cuts import Cut
-from voxloom.speech.files import written_whole
-from voxloom.speech.spans import to_seconds
+from voxloom.speech.spans import SAMPLE_RATE
 
-MANIFEST = "manifest.jsonl"
+JSON = {".json", ".jsonl", ".ndjson", ".manifest"}
 
 
-def write_manifest(folder: Path, cuts: Iterable[Cut], *, language: str, clip: Callable[[Cut], str] | None) -> Path:
-    """`clip` writes a cut's audio and gives its path. Without it, lines point into the source recordings."""
-    with written_whole(folder / MANIFEST) as file:
-        for cut in cuts:
-            (track,), (supervision,) = cut.tracks, cut.supervisions
-            line = {
-                "audio_filepath": clip(cut) if clip else str(track.source.path),
-                "offset": 0.0 if clip else to_seconds(track.span.start),
-                "duration": to_seconds(cut.length),
-                "text": " ".join(supervision.text.split()),
-                "speaker": supervision.speaker,
-                "speaker_id": supervision.speaker_id,
-                "segment_id": supervision.segment_id,
-                "lang": language,
-            }
-            file.write(json.dumps(line, ensure_ascii=False).encode() + b"\n")
-    return folder / MANIFEST
+def claims(path: Path, reading: Reading) -> bool:
+    return suffix_of(path) in JSON and '"audio_filepath"' in reading.head(path)
+
+
+def read(path: Path, reading: Reading) -> Found:
+    find_audio = functools.partial(reading.audio, folder=path.parent)
+
+    def utterances(place: str, item: Any) -> Iterator[Utterance]:
+        record = parse_json(item)
+        utterance = from_record(path, place, record, find_audio)
+        # NeMo reads no further than `duration`, with or without an offset.
+        if utterance.start is None and "audio_filepath" in record and record.get("duration"):
+            utterance.end = read_time(as_string(record["duration"]))
+        yield utterance
+
+    return each(path, reading.json_items(path), utterances)
+
+
+def lines(cuts: Iterable[Cut]) -> Iterator[bytes]:
+    encode = msgspec.json.Encoder().encode
+    for cut in cuts:
+        track, first = only_track(cut), cut.supervisions[0]
+        line = {"audio_filepath": track.source.file, "offset": track.span.start / SAMPLE_RATE} | record_of(cut)
+        if len(cut.supervisions) == 1:
+            line["speaker_id"], line["segment_id"] = first.speaker_id, first.segment_id
+        else:
+            line["supervisions"] = turns_of(cut)
+        if track.source.channel is not None:
+            line["channel"] = track.source.channel
+        yield encode(line) + b"\n"

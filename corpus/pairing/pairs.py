@@ -8,6 +8,7 @@ from pathlib import Path
 from corpus.pairing.folder import list_folder
 from corpus.pairing.listing import read_listing
 from corpus.pairing.plan import SessionPlan, comparable, default_name
+from corpus.reading.boundary import ANYWHERE, Boundary
 from corpus.transcripts.turns import READERS, UNREADABLE
 from voxloom.speech.errors import BadFileError, VoxloomError
 
@@ -21,8 +22,8 @@ class Pairing:
     problems: list[BadFileError]
 
 
-def pair_folder(folder: Path, *, listing: Path | None = None) -> Pairing:
-    contents = list_folder(folder)
+def pair_folder(folder: Path, *, listing: Path | None = None, boundary: Boundary = ANYWHERE) -> Pairing:
+    contents = list_folder(folder, boundary)
     if not (contents.transcripts or contents.recordings or contents.problems):
         raise VoxloomError(
             f"{folder}: it holds no recordings, and no .docx, .html or .txt transcripts; check the folder"

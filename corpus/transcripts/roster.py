@@ -13,6 +13,7 @@ import regex
 from rapidfuzz import process
 from rapidfuzz.distance import DamerauLevenshtein
 
+from corpus.reading.people import read_birth_year, read_gender
 from corpus.reading.tables import Row, read_table
 from corpus.transcripts.names import NamePart, name_key, name_parts
 from voxloom.speech.errors import BadFileError
@@ -27,7 +28,6 @@ _COLUMNS = {
     "aliases": ["alias"],
     "accent": [],
 }
-_GENDERS = {"f": "female", "w": "female", "woman": "female", "m": "male", "man": "male"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,17 +131,16 @@ def _member(path: Path, row: Row) -> Member:
     name = cells["name"] or cells["given_name"]
     if not cells["name"] or not set(_words(surname)) <= set(_words(name)):
         name = f"{name} {surname}".strip()
-    year = regex.search(
-        r"(?<!\d)(1[6-9]|20)\d\d(?!\d)", regex.sub(r"^(\d)[ ,.'’](?=\d{3}\b)", r"\1", cells["birth_year"])
-    )
-    if not year and any(map(str.isdigit, cells["birth_year"])):
-        raise BadFileError(path, f"line {row.line}: {cells['birth_year']!r} is no year of birth; write four digits")
+    try:
+        year = read_birth_year(cells["birth_year"])
+    except ValueError as error:
+        raise BadFileError(path, f"line {row.line}: {error}") from error
     return Member(
         name=name,
         surname=surname,
         source_id=cells["id"],
-        gender=_GENDERS.get(cells["gender"].casefold(), cells["gender"].casefold()),
-        birth_year=int(year[0]) if year else None,
+        gender=read_gender(cells["gender"]),
+        birth_year=year,
         accent=cells["accent"],
         aliases=[alias.strip() for alias in regex.split(r"[|;]", cells["aliases"]) if alias.strip()],
         attributes=row.others,

@@ -1,0 +1,64 @@
+"""NIST's STM: recording, channel, speaker, start, end, an optional label, and the words."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import regex
+
+from corpus.formats.reading import Reading, suffix_of
+from corpus.formats.timed import audio_named, on_the_clock, speaker_named
+from corpus.formats.utterances import Found, Utterance, as_string, each, read_time
+from voxloom.speech.cuts import Cut
+from voxloom.speech.errors import BadFileError
+
+# A label lists conditions, as in <o,f0,male>. <unk> is a word.
+_LABEL = regex.compile(r"<([^<>\s]*,[^<>\s]*|o|na|)>(?: |$)", regex.IGNORECASE)
+_IGNORED = "ignore_time_segment_in_scoring"
+
+
+def claims(path: Path, reading: Reading) -> bool:
+    return suffix_of(path) == ".stm"
+
+
+def read(path: Path, reading: Reading) -> Found:
+    def utterances(place: str, line: str) -> Iterator[Utterance]:
+        if len(fields := line.split(maxsplit=5)) < 5:
+            raise ValueError("it needs a recording, a channel, a speaker, a start and an end; correct or remove it")
+        recording, channel, speaker, start, end = fields[:5]
+        label = _LABEL.match(text := as_string("".join(fields[5:])))
+        text, conditions = (text[label.end() :], label[1].lower().split(",")) if label else (text, [])
+        is_unlabelled = text.lower() == _IGNORED or speaker.lower() == "excluded_region"
+        if is_unlabelled or speaker.lower() != "inter_segment_gap":
+            yield Utterance(
+                path,
+                place,
+                audio_named(recording, path, reading),
+                "" if is_unlabelled else text,
+                read_time(start),
+                read_time(end),
+                speaker="" if is_unlabelled else speaker_named(speaker),
+                gender=next((word for word in conditions if word in {"female", "male"}), ""),
+                is_unlabelled=is_unlabelled,
+                attributes={"channel": as_string(channel).upper()},
+            )
+
+    found = list(each(path, (item for item in reading.lines(path) if not item[1].startswith(";")), utterances))
+    _number_channels([item for item in found if not isinstance(item, BadFileError)])
+    return iter(found)
+
+
+def _number_channels(utterances: list[Utterance]) -> None:
+    """Only a recording that is given several channels is split into them. Any other is mixed."""
+    channels = defaultdict(set)
+    for utterance in utterances:
+        channels[utterance.audio].add(utterance.attributes["channel"])
+    for utterance in utterances:
+        named, name = sorted(channels[utterance.audio]), utterance.attributes.pop("channel")
+        utterance.channel = named.index(name) if len(named) > 1 else None
+
+
+def lines(cuts: Iterable[Cut]) -> Iterator[bytes]:
+    for conversation, channel, speaker, start, end, text in on_the_clock(cuts):
+        words = f"<o> {text}" if text.startswith("<") and _LABEL.match(text) else text
+        yield f"{conversation} {channel} {speaker} {start:.3f} {end:.3f} {words}".rstrip().encode() + b"\n"

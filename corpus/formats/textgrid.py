@@ -1,0 +1,66 @@
+"""Praat's TextGrid, with a tier for each speaker."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from praatio.utilities import textgrid_io
+from praatio.utilities.constants import INTERVAL_TIER
+from praatio.utilities.errors import PraatioException
+
+from corpus.formats.names import UNKNOWN_SPEAKER
+from corpus.formats.reading import Reading, suffix_of
+from corpus.formats.tiers import spoken_tiers
+from corpus.formats.timed import audio_for, on_the_clock, speaker_named
+from corpus.formats.utterances import Found, Utterance, as_string, each
+from corpus.formats.writing import Writing
+from voxloom.speech.cuts import Cut
+from voxloom.speech.errors import BadFileError
+from voxloom.speech.spans import to_seconds
+
+_PAUSES = {"", "sil", "sp", "<sil>", "<p>", "<p:>", "<eps>", "#"}
+
+
+def claims(path: Path, reading: Reading) -> bool:
+    return suffix_of(path) == ".textgrid"
+
+
+def read(path: Path, reading: Reading) -> Found:
+    try:
+        # praatio loses the last interval of a short file that does not end its last line.
+        parsed = textgrid_io.parseTextgridStr(reading.text(path).strip() + "\n", includeEmptyIntervals=True)
+        tiers = [tier for tier in parsed["tiers"] if tier["class"] == INTERVAL_TIER]
+    except (PraatioException, AttributeError, LookupError, TypeError, ValueError) as error:
+        raise BadFileError(path, "it is not a whole TextGrid; save it again from Praat, as text") from error
+    speakers, audio = spoken_tiers(path, [tier["name"] for tier in tiers], reading.tiers), audio_for(path, reading)
+    intervals = (
+        (f"tier {tier['name']}, interval {number}", (as_string(label), start, end, speakers[tier["name"]]))
+        for tier in tiers
+        if tier["name"] in speakers
+        for number, (start, end, label) in enumerate(tier["entries"], 1)
+        if label.strip().lower() not in _PAUSES
+    )
+    return each(
+        path,
+        intervals,
+        lambda place, row: [
+            Utterance(path, place, audio, row[0], float(row[1]), float(row[2]), speaker=speaker_named(row[3]))
+        ],
+    )
+
+
+def write(cuts: Iterable[Cut], writing: Writing) -> None:
+    for conversation, grouped in itertools.groupby(cuts, key=lambda cut: cut.conversation):
+        own, tiers = list(grouped), defaultdict[str, list[tuple[float, float, str]]](list)
+        for _, _, speaker, start, end, text in sorted(on_the_clock(own), key=lambda timed: timed.start):
+            # The intervals of one tier may not overlap.
+            who = "text" if speaker == UNKNOWN_SPEAKER else speaker
+            names = itertools.chain([who], (f"{who} ({number})" for number in itertools.count(2)))
+            tiers[next(name for name in names if not tiers[name] or tiers[name][-1][1] <= start)].append(
+                (start, end, text)
+            )
+        extent = {"xmin": 0, "xmax": to_seconds(max(cut.offset + cut.length for cut in own))}
+        grid = extent | {"tiers": [extent | {"class": INTERVAL_TIER, "name": n, "entries": tiers[n]} for n in tiers]}
+        text = textgrid_io.getTextgridAsStr(grid, "long_textgrid", includeBlankSpaces=True)
+        writing.write(f"{conversation}.TextGrid", [text.encode()])
