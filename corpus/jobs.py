@@ -1,9 +1,21 @@
 """The corpus's jobs. Their services are imported on use, so that other commands start quickly."""
 
+import os
+
 from django.db.models import Q
 
 from corpus.models import MediaRoot
-from corpus.options import AlignOptions, BuildOptions, ExportOptions, HearOptions, LocateOptions, SessionOptions
+from corpus.options import (
+    AlignOptions,
+    BuildOptions,
+    DatasetOptions,
+    ExportOptions,
+    HearOptions,
+    IngestOptions,
+    LocateOptions,
+    SessionOptions,
+)
+from corpus.services.naming import corpora_of, corpus_or_dataset
 from voxloom.jobs.models import CPU, GPU
 from voxloom.jobs.progress import Progress
 from voxloom.jobs.registry import Needs, Outcome, job
@@ -27,11 +39,19 @@ def _to_align(options: SessionOptions) -> Needs:
 
 
 def _to_export(options: ExportOptions) -> Needs:
-    return Needs(folders=_roots(Q(recordings__corpus__name=options.name, recordings__is_replaced=False)))
+    corpora = corpora_of(corpus_or_dataset(options.name))
+    return Needs(folders=_roots(Q(recordings__corpus__in=corpora, recordings__is_replaced=False)))
+
+
+def _to_ingest(options: IngestOptions) -> Needs:
+    paths = [path for path in (options.path, options.speakers) if path]
+    if missing := next((path for path in paths if not os.path.exists(path)), None):
+        raise VoxloomError(f"{missing}: there is no such file or folder; check the path")
+    return Needs(folders={path if path.is_dir() else path.parent for path in paths})
 
 
 def _to_build(options: BuildOptions) -> Needs:
-    if not options.folder.is_dir() or not any(options.folder.iterdir()):
+    if not os.path.isdir(options.folder) or not any(options.folder.iterdir()):
         raise VoxloomError(f"{options.folder}: this is not a folder with files in it; check the path")
     return Needs(folders=[options.folder])
 
@@ -66,6 +86,20 @@ def align(options: SessionOptions, progress: Progress) -> Outcome:
 
 @job(_to_export)
 def export(options: ExportOptions, progress: Progress) -> Outcome:
-    from corpus.services.export import export_corpus
+    from corpus.services.export import export_named
 
-    return export_corpus(options, progress)
+    return export_named(options, progress)
+
+
+@job(_to_ingest)
+def ingest(options: IngestOptions, progress: Progress) -> Outcome:
+    from corpus.services.ingest import ingest_corpus
+
+    return ingest_corpus(options, progress)
+
+
+@job(lambda options: Needs())
+def dataset(options: DatasetOptions, progress: Progress) -> Outcome:
+    from corpus.services.freezing import freeze
+
+    return freeze(options, progress)

@@ -1,31 +1,46 @@
 """Kinds of option that the corpus's jobs share, with their checks."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 from django.conf import settings
-from pydantic import AfterValidator, StringConstraints, ValidationInfo
+from pydantic import AfterValidator, Field, StringConstraints, ValidationInfo
+from pydantic.json_schema import SkipJsonSchema
 
 from corpus.models import MediaRoot
-from voxloom.jobs.registry import FROM_WEB
+from corpus.reading.boundary import ANYWHERE, OUTSIDE, Boundary
+from voxloom.jobs.registry import FROM_WEB, Internal
 from voxloom.speech.errors import VoxloomError
 from voxloom.speech.languages import standard_code
+from voxloom.speech.rules import parse_rule
+
+
+def boundary(*, is_from_web: bool) -> Boundary:
+    if not is_from_web:
+        return ANYWHERE
+    return Boundary([*settings.VOXLOOM_MEDIA, *MediaRoot.objects.values_list("path", flat=True)])
+
+
+def _absolute(path: Path) -> Path:
+    try:
+        return path.expanduser().resolve()
+    except (OSError, RuntimeError) as error:
+        raise ValueError("this is not a path that can be followed") from error
 
 
 def _source(path: Path, info: ValidationInfo) -> Path:
-    path = path.expanduser().resolve()
-    if info.context == FROM_WEB:
-        roots: list[Path | str] = [*settings.VOXLOOM_MEDIA, *MediaRoot.objects.values_list("path", flat=True)]
-        if not any(path.is_relative_to(root) for root in roots):
-            raise ValueError("this is outside the media folders; the server's VOXLOOM_MEDIA names them")
+    path = _absolute(path)
+    if not boundary(is_from_web=info.context == FROM_WEB).admits(path):
+        raise ValueError(OUTSIDE)
     return path
 
 
 def _target(path: Path, info: ValidationInfo) -> Path:
     if info.context != FROM_WEB:
-        return path.expanduser().resolve()
+        return _absolute(path)
     exports = settings.VOXLOOM_HOME / "exports"
-    if exports not in (path := Path(exports, path).resolve()).parents:
+    if exports not in (path := _absolute(exports / path)).parents:
         raise ValueError(f"give a name for a folder in {exports}")
     return path
 
@@ -35,7 +50,7 @@ def _model(name: str, info: ValidationInfo) -> str:
     prefix, colon, models = name.partition(":") if name.startswith("whisperx:") else ("", "", name)
     parts = [models] if not colon else models.split("+")
     folders = [
-        str(_source(Path(part), info)) if part and (part[0] in "/." or Path(part).is_dir()) else part for part in parts
+        str(_source(Path(part), info)) if part and (part[0] in "/." or os.path.isdir(part)) else part for part in parts
     ]
     return prefix + colon + "+".join(folders)
 
@@ -53,6 +68,32 @@ def _printable(name: str) -> str:
     return name
 
 
+def _encoding(name: str) -> str:
+    try:
+        b"a".decode(name or "ascii", "replace")
+    except (LookupError, ValueError) as error:
+        raise ValueError("no such encoding is known; give a name such as cp1250 or euc-kr") from error
+    return name
+
+
+def _rule(spelled: str) -> str:
+    try:
+        parse_rule(spelled)
+    except VoxloomError as error:
+        raise ValueError(str(error)) from error
+    return spelled
+
+
+IsFromWeb = Annotated[
+    bool,
+    Internal,
+    SkipJsonSchema(),
+    Field(validate_default=True),
+    AfterValidator(lambda given, info: given or info.context == FROM_WEB),
+]
+"""A file may name others, so a job that a request started must keep to the media folders as it runs."""
+Encoding = Annotated[str, AfterValidator(_encoding)]
+TextRule = Annotated[str, StringConstraints(max_length=20_000), AfterValidator(_rule)]
 SourcePath = Annotated[Path, AfterValidator(_source)]
 TargetPath = Annotated[Path, AfterValidator(_target)]
 ModelName = Annotated[str, StringConstraints(max_length=250), AfterValidator(_model)]

@@ -1,12 +1,22 @@
 """The options of the corpus's jobs."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from corpus.option_types import Language, ModelName, Name, SourcePath, TargetPath
+from corpus.filters import SegmentChoice
+from corpus.option_types import Encoding, IsFromWeb, Language, ModelName, Name, SourcePath, TargetPath, TextRule
 from voxloom.jobs.registry import Options, Positional
 from voxloom.speech.recognisers.interface import Device, Precision
+
+type IngestFormat = Literal[
+    "common-voice", "librispeech", "fleurs", "kaldi", "lhotse", "nemo", "huggingface", "csv", "stm", "seglst",
+    "textgrid", "eaf", "subtitles",
+]  # fmt: skip
+type ExportFormat = Literal[
+    "nemo", "lhotse", "kaldi", "parquet", "csv", "stm", "ctm", "rttm", "seglst", "textgrid", "turns", "turns-parquet"
+]
+Processes = Annotated[int, Field(ge=1, le=64)]
 
 
 class CutOptions(Options):
@@ -50,10 +60,20 @@ class FolderOptions(Options):
     """A CSV that pairs files and gives dates and titles (default: sessions.csv in the folder)."""
     licence: str = ""
     """The licence of the material, which exports carry."""
+    is_from_web: IsFromWeb = False
 
 
 class BuildOptions(AlignOptions, FolderOptions):
     pass
+
+
+class UploadOptions(Options):
+    corpus: Name
+    """The corpus to create or add to."""
+    language: Language | None = None
+    """Its ISO 639 code, if the corpus is new."""
+    recogniser: ModelName = ""
+    """A Whisper or Parakeet TDT model (default: the one that the corpus was last aligned with, or by language)."""
 
 
 class HearOptions(AlignOptions):
@@ -70,12 +90,95 @@ class SessionOptions(AlignOptions):
     """A digest of the transcript and recordings, so that a step that has ended is not taken for this one."""
 
 
+class IngestOptions(Options):
+    path: Annotated[SourcePath | None, Positional] = None
+    """The folder or the manifest. Leave it out to apply --speakers alone."""
+    corpus: Name
+    """The corpus to create or add to."""
+    language: Language | None = None
+    """Its ISO 639 code (default: the one that the source names)."""
+    speakers: SourcePath | None = None
+    """A CSV that sets speakers' gender, age, accent and consent."""
+    encoding: Encoding = ""
+    """That of the text files, such as cp1250 (default: detected)."""
+    format: IngestFormat | None = None
+    """For a folder that holds several (default: detected)."""
+    tier: list[str] = []
+    """A TextGrid or EAF tier to read (default: those that hold speech)."""
+    licence: str = ""
+    """The licence of the material, which exports carry."""
+    processes: Processes | None = None
+    """How many read audio at once (default: one for each core)."""
+    is_from_web: IsFromWeb = False
+
+    @model_validator(mode="after")
+    def _has_input(self) -> Self:
+        if not (self.path or self.speakers):
+            raise ValueError("name a folder or a manifest to take in, or a speakers CSV")
+        return self
+
+
+class _Named(Options):
+    name: Annotated[Name, Positional]
+    """What to call it. Freezing a name again makes its next version."""
+
+
+class DatasetOptions(SegmentChoice, _Named):
+    accepted_only: bool = False
+    """Take only segments that a person accepted."""
+    include: list[Name] = []
+    """A dataset to combine with, as NAME or NAME@VERSION. Its cuts keep their splits."""
+    split_by: Literal["speaker", "session", "segment", "source"] = "speaker"
+    """What stays within one split. `source` keeps the splits that the corpus came with."""
+    dev: float = Field(0.1, ge=0, lt=1)
+    """Its share of the hours."""
+    test: float = Field(0.1, ge=0, lt=1)
+    """Its share of the hours."""
+    balance: list[Literal["gender", "age"]] = []
+    """Give dev and test their shares of each gender, or of each decade of age."""
+    seed: int = Field(0, ge=0, lt=2**63)
+    benchmark: bool = False
+    """Freeze the corpus whole, as test only."""
+    rule: list[TextRule] = []
+    """A text rule, applied in order: nfc, nfd, nfkc, nfkd, tags, numerals, lower, upper, punctuation,
+    replace:/PATTERN/TEXT/, drop:PATTERN or alphabet:CHARACTERS."""
+    windows: bool = False
+    """Join each conversation's segments into windows, which start and end where nobody speaks."""
+    window_seconds: float = Field(30, ge=1, le=30)
+    """The longest window."""
+    share_speakers: bool = False
+    """Accept a speaker who is in two of the splits that the source or an included dataset gave."""
+    drop_leaks: bool = False
+    """Leave out the training side of each leak, instead of refusing."""
+    dry_run: bool = False
+    """Show the splits and what each rule would do, and store nothing."""
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        if "@" in self.name:
+            raise ValueError("a dataset's name may not hold @, which stands before a version; choose another")
+        if not (self.corpus or self.include):
+            raise ValueError("name a corpus to take segments from, or a dataset to include")
+        if self.dev + self.test >= 1:
+            raise ValueError("dev and test leave nothing to train on; lower them, or freeze a benchmark")
+        filters = {*SegmentChoice.model_fields, "accepted_only", "include"} - {"corpus", "source_split"}
+        if self.benchmark and (used := self.model_dump(include=filters, exclude_defaults=True)):
+            raise ValueError(f"a benchmark is frozen whole, so that its scores compare; leave out {', '.join(used)}")
+        return self
+
+
 class ExportOptions(Options):
     name: Annotated[Name, Positional]
-    """The corpus."""
-    format: Literal["nemo"]
-    """A NeMo manifest."""
+    """A corpus, or a dataset as NAME or NAME@VERSION."""
+    format: ExportFormat
+    """`turns` and `turns-parquet` are the text corpus."""
     out: TargetPath
-    """The folder to write. From the admin, a name for one under exports/ in the data home."""
+    """The folder to write. From the admin or the API, a name for one under exports/ in the data home."""
     no_audio: bool = False
-    """Write no clips; give offsets into the source recordings."""
+    """Write no audio; give offsets into the source recordings."""
+    rate: Literal["16000", "source"] = "16000"
+    """The sample rate of the clips."""
+    pseudonymise: bool = False
+    """Replace the names of speakers and recordings with codes."""
+    processes: Processes | None = None
+    """How many write audio at once (default: one for each core)."""

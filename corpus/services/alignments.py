@@ -108,6 +108,7 @@ def _segment_rows(
 ) -> list[Segment]:
     return [
         Segment(
+            corpus_id=alignment.session.corpus_id,
             recording_id=drafts[segment.recording].recording_id,
             start=segment.span.start,
             end=segment.span.end,

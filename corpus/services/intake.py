@@ -7,16 +7,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from corpus.models import Corpus, MediaRoot, Recording, Session
+from corpus.option_types import boundary
 from corpus.options import FolderOptions
 from corpus.pairing.pairs import pair_folder
 from corpus.pairing.plan import SessionPlan
+from corpus.reading.boundary import Boundary
+from corpus.services.naming import open_corpus
 from corpus.services.recordings import media_root_for, take_in_recording
 from corpus.services.sessions import take_in_session
 from corpus.services.speakers import store_roster, stored_roster
 from corpus.transcripts.roster import read_roster
 from voxloom.jobs.locks import advisory_lock
 from voxloom.jobs.progress import Progress
-from voxloom.speech.errors import BadFileError, VoxloomError
+from voxloom.speech.errors import BadFileError
 
 
 @dataclass(slots=True)
@@ -31,13 +34,14 @@ class Intake:
 
 
 def take_in_folder(options: FolderOptions, progress: Progress) -> Intake:
-    roster_path = options.roster or _beside(options.folder, "roster.csv")
-    listing = options.sessions or _beside(options.folder, "sessions.csv")
-    pairing = pair_folder(options.folder, listing=listing)
+    within = boundary(is_from_web=options.is_from_web)
+    roster_path = options.roster or _beside(options.folder, "roster.csv", within)
+    listing = options.sessions or _beside(options.folder, "sessions.csv", within)
+    pairing = pair_folder(options.folder, listing=listing, boundary=within)
     given_roster = read_roster(roster_path) if roster_path else None
     with advisory_lock(f"intake of {options.corpus}"):
         with progress.commit():
-            corpus = _open_corpus(options)
+            corpus = open_corpus(options.corpus, language=options.language, licence=options.licence)
             if given_roster:
                 store_roster(corpus, given_roster)
         roster, root = stored_roster(corpus), media_root_for(options.folder)
@@ -73,20 +77,8 @@ def take_in_folder(options: FolderOptions, progress: Progress) -> Intake:
     return intake
 
 
-def _beside(folder: Path, name: str) -> Path | None:
-    return next(folder.glob(name, case_sensitive=False), None)
-
-
-def _open_corpus(options: FolderOptions) -> Corpus:
-    language = options.language
-    corpus, _ = Corpus.objects.get_or_create(name=options.corpus, defaults={"language": language})
-    if corpus.language != language and corpus.recordings.filter(segments__is_superseded=False).exists():
-        raise VoxloomError(
-            f"the corpus {corpus.name!r} is in {corpus.language!r}; give that language, or another corpus name"
-        )
-    corpus.language, corpus.licence = language, options.licence or corpus.licence
-    corpus.save(update_fields=["language", "licence"])
-    return corpus
+def _beside(folder: Path, name: str, within: Boundary) -> Path | None:
+    return next(map(within.require, folder.glob(name, case_sensitive=False)), None)
 
 
 def _take_in_recordings(

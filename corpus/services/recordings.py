@@ -1,16 +1,29 @@
 """Taking source recordings in, and knowing them again."""
 
 import itertools
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from django.utils.text import slugify
 
+from corpus.formats.names import safe_name
 from corpus.models import Corpus, MediaRoot, Recording
+from corpus.reading.recordings import Examined, examine, is_unchanged, stamp
+from voxloom.jobs.bulk import copy_rows, reserve_ids
 from voxloom.jobs.locks import advisory_lock
 from voxloom.jobs.progress import Progress
 from voxloom.speech.audio import probe
-from voxloom.speech.errors import BadFileError
-from voxloom.speech.files import checksum
+
+
+class Arrival(NamedTuple):
+    """A file, or one channel of it, that is to have a row."""
+
+    root: MediaRoot
+    path: str
+    examined: Examined
+    channel: int | None = None
+    name: str = ""
 
 
 def media_root_for(folder: Path) -> MediaRoot:
@@ -24,49 +37,71 @@ def media_root_for(folder: Path) -> MediaRoot:
 
 
 def take_in_recording(corpus: Corpus, root: MediaRoot, path: Path, progress: Progress) -> Recording:
-    """The row for this file's contents. A file that was moved keeps its row; one that was replaced gets another."""
-    recordings = corpus.recordings.select_related("root")
-    place = {"root": root, "path": str(path.relative_to(root.path))}
-    size, modified_ns = _stamp(path)
-    if known := recordings.filter(**place, is_replaced=False, size=size, modified_ns=modified_ns).first():
+    recordings, place = corpus.recordings.select_related("root").filter(channel=None), str(path.relative_to(root.path))
+    size, modified_ns = stamp(str(path))
+    if known := recordings.filter(root=root, path=place, is_replaced=False, size=size, modified_ns=modified_ns).first():
         return known
-    digest = checksum(path)
-    recording = recordings.filter(checksum=digest).first()
-    if recording and recording.source.path != path and is_intact(recording):
-        return recording
-    if not recording:
-        # The length is the header's until the recording is decoded.
-        info = probe(path)
-        recording = Recording(corpus=corpus, checksum=digest, rate=info.rate, length=info.length)
-    recording.root, recording.path = root, str(place["path"])
-    recording.size, recording.modified_ns, recording.is_replaced = size, modified_ns, False
+    # The length is the header's until the recording is decoded.
+    arrival = Arrival(root, place, examine(str(path), probe))
     with progress.commit():
-        recording.save()
-        _retire_replaced(recording)
-    return recording
+        return recordings.get(pk=store_recordings(corpus, [arrival])[0])
 
 
-def _retire_replaced(recording: Recording) -> None:
-    """Whatever stood at this recording's path before leaves its session."""
-    at_its_path = Recording.objects.filter(corpus=recording.corpus_id, root=recording.root_id, path=recording.path)
-    for old in at_its_path.filter(is_replaced=False).exclude(pk=recording.pk):
-        old.segments.untouched().update(is_superseded=True)
-        old.session, old.is_replaced = None, True
-        old.save(update_fields=["session", "is_replaced"])
+def store_recordings(corpus: Corpus, arrivals: Sequence[Arrival]) -> list[int]:
+    """The row for each one's contents. A file that was moved keeps its row; one that was replaced gets another."""
+    known = corpus.recordings.filter(checksum__any={arrival.examined.checksum for arrival in arrivals})
+    rows = {(row.checksum, row.channel): row for row in known.select_related("root")}
+    new: dict[tuple[str, int | None], Arrival] = {}
+    for arrival in arrivals:
+        if not (row := rows.get(key := (arrival.examined.checksum, arrival.channel))):
+            new.setdefault(key, arrival)
+        elif (row.root_id, row.path) == (arrival.root.pk, arrival.path) or not is_intact(row):
+            _move(row, arrival)
+    pks = {key: row.pk for key, row in rows.items()} | dict(zip(new, reserve_ids(Recording, len(new)), strict=True))
+    names = _names(corpus, list(new.values()), {row.checksum: row.name for row in rows.values()})
+    copy_rows(
+        Recording,
+        ["id", "corpus", "root", "path", "channel", "name", *Examined._fields],
+        ((pks[key], corpus.pk, a.root.pk, a.path, a.channel, names[key[0]], *a.examined) for key, a in new.items()),
+    )
+    _retire_replaced(corpus, arrivals)
+    return [pks[arrival.examined.checksum, arrival.channel] for arrival in arrivals]
 
 
 def is_intact(recording: Recording) -> bool:
     """Whether the source file is still where and what it was."""
-    path = recording.source.path
-    try:
-        return _stamp(path) == (recording.size, recording.modified_ns) or checksum(path) == recording.checksum
-    except BadFileError:
-        return False
+    return is_unchanged(recording.source.file, recording.checksum, recording.size, recording.modified_ns)
 
 
-def _stamp(path: Path) -> tuple[int, int]:
-    try:
-        status = path.stat()
-    except OSError as error:
-        raise BadFileError.unopened(path, error) from error
-    return status.st_size, status.st_mtime_ns
+def _move(row: Recording, arrival: Arrival) -> None:
+    place = arrival.root.pk, arrival.path, arrival.examined.modified_ns, False
+    if (row.root_id, row.path, row.modified_ns, row.is_replaced) != place:
+        row.root, row.path, row.modified_ns, row.is_replaced = arrival.root, *place[1:]
+        row.save(update_fields=["root", "path", "modified_ns", "is_replaced"])
+
+
+def _names(corpus: Corpus, arrivals: Sequence[Arrival], names: dict[str, str]) -> dict[str, str]:
+    """A name for each checksum, added to those that it has. A second file of one name gets part of its checksum."""
+    wanted = {a.examined.checksum: safe_name(a.name or _stem(a.path)) for a in arrivals}
+    taken = set(corpus.recordings.filter(name__any=wanted.values()).values_list("name", flat=True))
+    for checksum, name in wanted.items():
+        taken.add(names.setdefault(checksum, f"{name}-{checksum[:12]}" if name in taken else name))
+    return names
+
+
+def _stem(path: str) -> str:
+    name = path.rpartition("/")[2]
+    return name.rpartition(".")[0] or name
+
+
+def _retire_replaced(corpus: Corpus, arrivals: Sequence[Arrival]) -> None:
+    """Whatever stood at these paths before leaves its session."""
+    now = {f"{arrival.root.path}/{arrival.path}": arrival.examined.checksum for arrival in arrivals}
+    # One root may lie within another, so a file may have been stored under either.
+    roots = {pk: f"{path}/" for pk, path in MediaRoot.objects.values_list("pk", "path")}
+    paths = {file.removeprefix(root) for root in roots.values() for file in now if file.startswith(root)}
+    there = corpus.recordings.filter(path__any=paths, is_replaced=False).order_by()
+    for pk, root, path, checksum in there.values_list("pk", "root", "path", "checksum"):
+        if now.get(roots.get(root, "") + path, checksum) != checksum:
+            Recording(pk=pk).segments.untouched().update(is_superseded=True)
+            Recording.objects.filter(pk=pk).update(session=None, is_replaced=True)

@@ -22,8 +22,9 @@ class Speakers:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         rows = list(corpus.speakers.select_for_update(no_key=True).order_by("-id"))
-        self._by_alias = {name_key(alias): row for row in rows for alias in row.aliases}
-        self._by_source = {row.source_id: row for row in rows if row.source_id}
+        by_id = {row.pk: row for row in rows}
+        self._by_alias = {name_key(alias): by_id[row.merged_into_id or row.pk] for row in rows for alias in row.aliases}
+        self._by_source = {row.source_id: by_id[row.merged_into_id or row.pk] for row in rows if row.source_id}
         self._settled: set[str] = set()
 
     def named(self, name: str, lookup: Lookup) -> Speaker:
@@ -33,8 +34,11 @@ class Speakers:
             return self._by_alias[key]
         of_member = self._by_source.get(member.key) if member else None
         speaker = self._by_alias.get(key) or of_member or Speaker(corpus=self._corpus, name=name)
-        if member and (of_member is None or of_member is speaker):
-            self._describe(speaker, member)
+        if speaker.is_confirmed:
+            pass  # A person has said who this is.
+        elif member and (of_member is None or of_member is speaker):
+            describe(speaker, member)
+            self._by_source[member.key] = speaker
         elif member:
             speaker.flag, speaker.candidates = Flag.AMBIGUOUS, [str(member)]
         elif not speaker.pk or lookup.candidates or (lookup.flag and not speaker.source_id and not speaker.flag):
@@ -46,13 +50,13 @@ class Speakers:
         self._settled.add(key)
         return speaker
 
-    def _describe(self, speaker: Speaker, member: Member) -> None:
-        """The roster fills what is empty, and overwrites nothing that a person may have set."""
-        if not speaker.source_id and (not speaker.aliases or speaker.name in speaker.aliases):
-            speaker.name = member.name
-        speaker.source_id, speaker.flag, speaker.candidates = member.key, "", []
-        speaker.gender = speaker.gender or member.gender
-        speaker.birth_year = speaker.birth_year or member.birth_year
-        speaker.accent = speaker.accent or member.accent
-        speaker.attributes = member.attributes | speaker.attributes
-        self._by_source[member.key] = speaker
+
+def describe(speaker: Speaker, member: Member) -> None:
+    """The roster fills what is empty, and overwrites nothing that a person may have set."""
+    if not speaker.source_id and (not speaker.aliases or speaker.name in speaker.aliases):
+        speaker.name = member.name
+    speaker.source_id, speaker.flag, speaker.candidates = member.key, "", []
+    speaker.gender = speaker.gender or member.gender
+    speaker.birth_year = speaker.birth_year or member.birth_year
+    speaker.accent = speaker.accent or member.accent
+    speaker.attributes = member.attributes | speaker.attributes

@@ -1,0 +1,52 @@
+"""Dealing groups of cuts out to train, dev and test."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from voxloom.speech.cuts import DEV, TEST, TRAIN
+
+
+class Group(NamedTuple):
+    name: str
+    """The same whenever the group is, so that the next version of a dataset is split much as this one."""
+    length: int
+    stratum: str
+
+
+def deal(groups: Sequence[Group], *, dev: float, test: float, seed: int) -> list[str]:
+    """The split of each group. Dev and test get about their shares of each stratum's length.
+
+    With too few groups to go round, train is served first and dev last.
+    """
+    luck = [hashlib.sha256(f"{seed} {group.name}".encode()).digest() for group in groups]
+    strata = defaultdict(list)
+    for index in sorted(range(len(groups)), key=luck.__getitem__):
+        strata[groups[index].stratum].append(index)
+    shares = {split: share for split, share in ((TEST, test), (DEV, dev)) if share}
+    splits = [TRAIN] * len(groups)
+    for members in strata.values():
+        if len(members) > len(shares) or len(strata) == 1:
+            _fill(splits, groups, members, shares)
+    # Strata that are each too small to split may still have enough between them.
+    everyone = [index for members in strata.values() for index in members]
+    _fill(splits, groups, everyone, {split: share for split, share in shares.items() if split not in splits})
+    return splits
+
+
+def _fill(splits: list[str], groups: Sequence[Group], members: Sequence[int], shares: Mapping[str, float]) -> None:
+    total = sum(groups[index].length for index in members)
+    for number, (split, share) in enumerate(shares.items()):
+        free = [index for index in members if splits[index] == TRAIN]
+        room, wanted, taken = max(len(free) - len(shares) + number, len(free) > 1), share * total, set[int]()
+        for index in free:
+            if len(taken) < room and groups[index].length <= wanted:
+                taken.add(index)
+                wanted -= groups[index].length
+        # One more overshoots, but may come nearer.
+        smallest = min((index for index in free if index not in taken), key=lambda i: groups[i].length, default=None)
+        if smallest is not None and len(taken) < room and (not taken or groups[smallest].length < 2 * wanted):
+            taken.add(smallest)
+        for index in taken:
+            splits[index] = split

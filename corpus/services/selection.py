@@ -1,0 +1,162 @@
+"""The cuts that a dataset's recipe selects, before they are split."""
+
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from io import BufferedRandom
+
+from django.db import connection, transaction
+from django.db.models import Count
+from msgspec.structs import replace
+
+from corpus.alignment.scores import Reason
+from corpus.datasets.pool import Pool
+from corpus.datasets.texts import TextRules
+from corpus.datasets.windows import cut_windows
+from corpus.models import Alignment, Recording, Segment, Speaker
+from corpus.models.segments import ANCESTRY, SegmentQuerySet
+from corpus.options import DatasetOptions
+from corpus.services.cuts import frozen_cuts, segment_cuts
+from corpus.services.naming import corpora_of, corpus_named, dataset_named
+from voxloom.jobs.progress import Progress
+from voxloom.speech.cuts import DEV, TEST, TRAIN, Cut
+from voxloom.speech.errors import VoxloomError
+from voxloom.speech.spans import Span, to_samples
+
+_STEP = 1000
+
+
+class Selection:
+    def __init__(self, options: DatasetOptions) -> None:
+        self._options = options
+        self._named = [corpus_named(name) for name in options.corpus]
+        self._included = [dataset_named(name) for name in options.include]
+        self._left_out = Counter[str]()
+        self.corpora = {*self._named, *(corpus for dataset in self._included for corpus in corpora_of(dataset))}
+        self.recipe = options.model_dump(mode="json", exclude={"name", "dry_run"}) | {
+            "include": list(map(str, self._included))
+        }
+        self.rules = TextRules(options.rule)
+        self.notes = options.cautions() if self._named else []
+        self.source_speakers = set[int]()
+        """Of the segments that the selected ones were derived from."""
+        for name in {*options.speaker, *options.not_speaker}:
+            speakers = Speaker.objects.filter(corpus__in=self._named)
+            if not (speakers.filter(name=name) | speakers.filter(source_id=name)).exists():
+                raise VoxloomError(f"no speaker of {', '.join(options.corpus)} has the name or id {name!r}; check it")
+
+    def gather(self, spool: BufferedRandom, progress: Progress) -> Pool:
+        sessions = Recording.objects.filter(corpus__in=self.corpora, session__isnull=False).order_by()
+        pool = Pool(
+            spool, people=_people(), sessions=dict(sessions.values_list("pk", "session")), balance=self._options.balance
+        )
+        segments, count = self._segments()
+        progress.begin("Reading the segments", count + sum(dataset.report["cuts"] for dataset in self._included))
+        with transaction.atomic():
+            for number, cut in enumerate(itertools.chain(self._frozen(), self._fresh(segments)), 1):
+                if (text := cut.text) or self._options.benchmark:
+                    pool.add(cut, text)
+                else:
+                    self._left_out["they have no words"] += 1
+                if not number % _STEP:
+                    progress.advance(_STEP)
+        self._left_out["they repeat another"] = pool.repeats
+        self.notes += [f"Left out because {cause}: {count:,}." for cause, count in self._left_out.items() if count]
+        if self._options.benchmark and self.rules.refused:
+            raise VoxloomError(
+                f"a benchmark is frozen whole, and the rules drop {self.rules.refused:,} segments; remove them"
+            )
+        if not pool.entries:
+            raise VoxloomError(" ".join(["no usable segment passes the filters and rules; loosen them.", *self.notes]))
+        self._add_sources(pool)
+        return pool
+
+    def _segments(self) -> tuple[SegmentQuerySet, int]:
+        options = self._options
+        chosen: SegmentQuerySet = options.narrow(Segment.objects.filter(corpus__in=self._named))
+        usable = chosen.usable().filter(verdict=Segment.Verdict.ACCEPTED) if options.accepted_only else chosen.usable()
+        given = Counter(dict(usable.order_by().values_list("source_split").annotate(Count("pk"))))
+        if options.benchmark:
+            self._left_out["they were rejected or lack consent"] = chosen.current().count() - given.total()
+            if count := given[TRAIN] + given[DEV]:
+                self.notes.append(f"The source has {count:,} in train or dev; --source-split test leaves them out.")
+        elif options.split_by != "source" and (count := given[DEV] + given[TEST]):
+            self.notes.append(f"The source has {count:,} in dev or test; --split-by source keeps its splits.")
+        elif options.split_by == "source" and set(given) == {""}:
+            raise VoxloomError("the source gave these segments no splits; leave out --split-by source")
+        return usable, given.total()
+
+    def _frozen(self) -> Iterator[Cut]:
+        for dataset in self._included:
+            self._left_out["a speaker no longer consents"] += dataset.report["cuts"] - dataset.cuts.usable().count()
+            yield from self.rules.apply(frozen_cuts(dataset.cuts.usable()))
+
+    def _fresh(self, segments: SegmentQuerySet) -> Iterator[Cut]:
+        options = self._options
+        keeps_splits = options.split_by == "source" and not options.benchmark
+        cuts = self.rules.apply(segment_cuts(segments, with_splits=keeps_splits))
+        for cut in self._windows(cuts) if options.windows else cuts:
+            if keeps_splits and not cut.split:
+                self._left_out["the source gave them no split"] += 1
+            else:
+                yield replace(cut, split=TEST) if options.benchmark else cut
+
+    def _windows(self, cuts: Iterable[Cut]) -> Iterator[Cut]:
+        longest = to_samples(self._options.window_seconds)
+        for _, grouped in itertools.groupby(cuts, key=lambda cut: (cut.conversation, cut.tracks[0].source.checksum)):
+            own = list(grouped)
+            left = len(own)
+            for window in cut_windows(own, _barriers(own), longest=longest):
+                left -= len(window.supervisions)
+                if window.length <= longest or self._options.benchmark:
+                    yield window
+                else:
+                    self._left_out["they are in speech that runs on for longer than a window"] += len(
+                        window.supervisions
+                    )
+            self._left_out["they overlap speech that is not selected"] += left
+
+    def _add_sources(self, pool: Pool) -> None:
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f'SELECT child, checksum, start, "end", speaker_id FROM ({ANCESTRY}) ancestry '
+                "JOIN corpus_segment segment ON segment.id = ancestor "
+                "JOIN corpus_recording recording ON recording.id = recording_id"
+            )
+            sources = defaultdict(list)
+            for child, *source in cursor:
+                sources[child].append(source)
+        for index, entry in enumerate(pool.entries if sources else ()):
+            for checksum, start, end, speaker in (source for pk in entry.segments for source in sources.get(pk, ())):
+                pool.add_source(index, checksum, start, end, speaker)
+                self.source_speakers.update([speaker] if speaker else [])
+
+
+def _people() -> dict[int, str]:
+    """A source id means one person in every corpus. A name does so only within its own."""
+    rows = list(Speaker.objects.order_by().values_list("pk", "merged_into", "source_id", "name", "corpus__name"))
+    keys = {pk: source_id or f"{name} of {corpus}" for pk, _, source_id, name, corpus in rows}
+    merged = {keys[pk]: keys[into] for pk, into, *_ in rows if into}
+    return {pk: merged.get(key, key) for pk, key in keys.items()}
+
+
+def _barriers(cuts: Sequence[Cut]) -> list[Span]:
+    """The conversation's speech that is in none of `cuts`: other segments, and what the transcript lacks."""
+    source = cuts[0].tracks[0].source
+    if len(cuts) == 1 and cuts[0].length == source.length:
+        return []
+    channels = Recording.objects.filter(corpus__recordings=source.recording_id, name=source.name)
+    others = Segment.objects.current().filter(recording__in=channels)
+    others = others.exclude(pk__any=[cut.supervisions[0].segment_id for cut in cuts])
+    losses = Alignment.objects.filter(is_current=True, session__recordings=source.recording_id).values_list(
+        "losses", flat=True
+    )
+    # A loss's edges are the draft's, and may reach a little into a segment. So only the gaps are barred.
+    gaps = [Span(one.offset + one.length, other.offset) for one, other in itertools.pairwise(cuts)]
+    lost = [
+        Span(*loss["span"])
+        for loss in losses.first() or ()
+        if loss["recording"] == source.recording_id and loss["span"] and loss["reason"] != Reason.CURATED
+    ]
+    barred = [gap for gap in gaps if gap.length > 0 and any(s.start < gap.end and gap.start < s.end for s in lost)]
+    return [*barred, *(Span(*span) for span in others.values_list("start", "end"))]
