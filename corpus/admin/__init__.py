@@ -1,3 +1,3 @@
-from corpus.admin import corpora, segments, sessions
+from corpus.admin import changes, corpora, datasets, samples, segments, sessions, speakers, transcripts
 
-__all__ = ["corpora", "segments", "sessions"]
+__all__ = ["changes", "corpora", "datasets", "samples", "segments", "sessions", "speakers", "transcripts"]

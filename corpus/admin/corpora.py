@@ -1,50 +1,38 @@
+from typing import Any
+
 from django.contrib import admin
-from django.urls import reverse
-from django.utils.html import format_html
+from django.db.models import QuerySet
+from django.http import HttpRequest
 from django.utils.text import slugify
 
-from corpus.models import Corpus, Speaker
-from voxloom.jobs.records import RecordAdmin
+from corpus.admin.pages import CorpusRecordAdmin, links
+from corpus.filters import CorpusFilter
+from corpus.models import Corpus
+from corpus.services.hours import with_totals
+from voxloom.jobs.records import link
 
 
 @admin.register(Corpus)
-class CorpusAdmin(RecordAdmin):
-    list_display = ("name", "language", "licence", "created_at", "export")
+class CorpusAdmin(CorpusRecordAdmin):
+    list_display = ("name", "language", "hours", "segments", "licence", "go_to")
+    list_before_template = "corpus/corpus_tools.html"
+    filters = CorpusFilter
     editable = ("licence", "source")
-    fields = ("name", "language", *editable)
+    fields = ("name", "language", "hours", "segments", "go_to", *editable, "created_at")
 
-    @admin.display(description="")
-    def export(self, corpus: Corpus) -> str:
-        url = reverse("admin:jobs_run_start", args=["export"], query={"name": corpus.name, "out": slugify(corpus.name)})
-        return format_html('<a class="text-primary-600" href="{}">Export</a>', url)
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Corpus]:
+        return with_totals(Corpus.objects.defer("roster"))
 
+    @admin.display(description="usable segments", ordering="good_segments")
+    def segments(self, corpus: Any) -> str:
+        return link(f"{corpus.good_segments:,}", "corpus_segment_changelist", corpus=corpus.name, status="usable")
 
-@admin.register(Speaker)
-class SpeakerAdmin(RecordAdmin):
-    list_display = ("name", "corpus", "flag", "perhaps", "gender", "birth_year", "consent")
-    list_filter = ("corpus", "flag", "consent_withdrawn")
-    list_select_related = ("corpus",)
-    search_fields = ("name",)
-    editable = (
-        "name",
-        "gender",
-        "birth_year",
-        "accent",
-        "consents_to_training",
-        "consents_to_cloning",
-        "consent_withdrawn",
-    )
-    fields = ("corpus", "printed_as", "flag", "perhaps", *editable)
-
-    @admin.display(description="perhaps")
-    def perhaps(self, speaker: Speaker) -> str:
-        return "; ".join(speaker.candidates)
-
-    @admin.display(description="consent")
-    def consent(self, speaker: Speaker) -> str:
-        uses = {"training": speaker.consents_to_training, "cloning": speaker.consents_to_cloning}
-        return "withdrawn" if speaker.consent_withdrawn else ", ".join(use for use in uses if uses[use]) or "none"
-
-    @admin.display(description="printed as")
-    def printed_as(self, speaker: Speaker) -> str:
-        return "; ".join(speaker.aliases)
+    @admin.display(description="go to")
+    def go_to(self, corpus: Corpus) -> str:
+        return links(
+            link("Review", "corpus_segment_review", corpus=corpus.name),
+            link("Speakers", "corpus_speaker_changelist", corpus=corpus.name),
+            link("Sessions", "corpus_session_changelist", corpus=corpus.name),
+            link("Freeze", "jobs_run_start", "dataset", corpus=corpus.name),
+            link("Export", "jobs_run_start", "export", name=f"{corpus.name}@corpus", out=slugify(corpus.name)),
+        )

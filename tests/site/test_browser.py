@@ -60,9 +60,10 @@ def test_a_newcomer_logs_in_and_plays_a_session_and_a_segment(voxloom):
         page.get_by_role("link", name="spring-meeting").click()
         expect(page.get_by_text("33 not in the audio").first).to_be_visible()
         play(page, start=80)
-        page.locator("a[href*=recording__session]").click()
+        page.locator("a[href*='segment/?session']").click()
         expect(page.get_by_text("The proposal is carried.")).to_be_visible()
-        play(page, start=0)
+        page.get_by_role("button", name="Play").first.click()
+        expect(page.get_by_role("button", name="Play").first).to_have_attribute("data-state", "playing")
     assert errors == []
     assert (voxloom.home / "secret-key").stat().st_mode & 0o077 == 0
     assert all(url.startswith((site["url"].removesuffix("admin/"), "data:")) for url in requests)

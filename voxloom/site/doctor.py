@@ -61,7 +61,7 @@ def unused_files() -> list[Path]:
     """What Voxloom made and nothing refers to: decoded audio of no recording, and the remains of killed writes."""
     home, known = settings.VOXLOOM_HOME, set(Recording.objects.values_list("checksum", flat=True))
     remains = [path for folder in [home, home / "cache", *home.glob("exports/*")] for path in abandoned_writes(folder)]
-    return [*(path for path in home.glob("cache/*.pcm") if path.stem not in known), *remains]
+    return [*(path for path in home.glob("cache/*.pcm") if path.name.partition(".")[0] not in known), *remains]
 
 
 def remove_unused_files() -> int:

@@ -19,6 +19,8 @@ NAME = "voxloom"
 
 _LONGEST_SOCKET_FOLDER = 107 - len("/.s.PGSQL.5432.lock")
 _START_TIMEOUT_S = 300
+# PostgreSQL's defaults are for spinning disks and little memory.
+_TUNING = "-c random_page_cost=1.1 -c shared_buffers=512MB -c work_mem=32MB -c max_wal_size=4GB -c jit=off"
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +52,7 @@ class Cluster:
                 if self.is_running():
                     time.sleep(0.1)
                 else:
-                    options = f"-c listen_addresses= -k {self.socket_folder}"
+                    options = f"-c listen_addresses= -k {self.socket_folder} {_TUNING}"
                     log, patience = self.data / "server.log", str(_START_TIMEOUT_S)
                     self._run("pg_ctl", "start", "-D", self.data, "-l", log, "-o", options, "-t", patience)
 

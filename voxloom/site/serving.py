@@ -14,6 +14,7 @@ from voxloom.speech.errors import VoxloomError
 
 _LOOPBACK = {"127.0.0.1", "::1"}
 _RESTART_S = 3
+_LARGEST_UPLOAD = 4 * 10**9
 
 
 def web_server(host: str, port: int) -> Any:
@@ -31,6 +32,7 @@ def web_server(host: str, port: int) -> Any:
             host=host,
             port=port,
             threads=8,
+            max_request_body_size=_LARGEST_UPLOAD,
             ident="",
             **(proxy if settings.SECURE_SSL_REDIRECT else {}),
         )

@@ -54,6 +54,10 @@ INSTALLED_APPS = [
     "django_q",
     "pghistory",
     "pgtrigger",
+    "rest_framework",
+    "rest_framework.authtoken",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
     "voxloom.jobs",
     "corpus",
     "voxloom.site",
@@ -110,6 +114,31 @@ Q_CLUSTER = {
     "ack_failures": True,
     "scheduler": False,
     "log_level": "CRITICAL",
+}
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        f"rest_framework.authentication.{kind}Authentication" for kind in ("Token", "Session")
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["voxloom.jobs.api.access.MaySeeSomething"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "voxloom.jobs.api.conventions.WhateverIsAccepted",
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "voxloom.jobs.api.conventions.explain_error",
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Voxloom",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_PERMISSIONS": REST_FRAMEWORK["DEFAULT_PERMISSION_CLASSES"],
+    "POSTPROCESSING_HOOKS": [],
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
 }
 
 STATIC_URL = "/static/"

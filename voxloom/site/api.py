@@ -1,0 +1,20 @@
+"""The URLs under /api/v1/."""
+
+from django.urls import path
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+from rest_framework.routers import DefaultRouter
+
+from corpus.api import ROUTES
+from voxloom.jobs.api.runs import Runs, Workers, job_urls
+
+router = DefaultRouter()
+router.include_format_suffixes = False
+for prefix, records in (ROUTES | {"runs": Runs, "workers": Workers}).items():
+    router.register(prefix, records)
+
+urlpatterns = [
+    *router.urls,
+    *job_urls(),
+    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("docs/", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
+]
