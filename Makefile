@@ -35,6 +35,9 @@ bench: .venv/.everything
 	$(BIN)/python -m benchmarks.build_speed
 	$(BIN)/python -m benchmarks.growth
 	$(BIN)/python -m benchmarks.workers
+	$(BIN)/python -m benchmarks.exchange
+	$(BIN)/python -m benchmarks.scale 400000
+	$(BIN)/python -m benchmarks.scale 4000000
 
 constraints: $(UV)
 	$(UV) pip compile --quiet --all-extras --python-version 3.12 --no-annotate --no-header --output-file constraints.txt pyproject.toml

@@ -45,10 +45,14 @@ def empty_home() -> Iterator[dict[str, str]]:
             measure([VOXLOOM, "stop"], environment)
 
 
-def sitting(name: str) -> Path:
+def test_data(name: str) -> Path:
     if "VOXLOOM_TEST_DATA" not in os.environ:
-        sys.exit("Set VOXLOOM_TEST_DATA to the test data, or name a folder with a recording and its transcript.")
-    return Path(os.environ["VOXLOOM_TEST_DATA"], "sittings", name)
+        sys.exit("Set VOXLOOM_TEST_DATA to the test data.")
+    return Path(os.environ["VOXLOOM_TEST_DATA"], name)
+
+
+def sitting(name: str) -> Path:
+    return test_data("sittings") / name
 
 
 def hardware() -> str:

@@ -51,6 +51,7 @@ class SpeakerAdmin(CorpusRecordAdmin):
     list_display = ("name", "corpus", "hours", "segments", "gender", "age", "accent", "consent", "review")
     sortable_by = ("name", "hours", "segments")
     filters = SpeakerFilter
+    search_fields = ("name",)
     actions = ("merge", "allow_training", "refuse_training", "allow_cloning", "refuse_cloning", "withdraw")
     editable = (
         *("name", "source_id", "gender", "birth_year", "age_min", "age_max", "accent"),

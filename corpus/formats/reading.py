@@ -2,6 +2,7 @@
 
 import functools
 import gzip
+import json
 import os
 import zlib
 from collections import defaultdict
@@ -111,9 +112,11 @@ class Reading:
 
 
 def parse_json(item: str | msgspec.Raw) -> dict[str, Any]:
+    """Python's own parser takes the NaN that pandas writes for an empty cell."""
     try:
-        return msgspec.json.decode(item, type=dict[str, Any])
-    except (msgspec.DecodeError, RecursionError) as error:
+        record = json.loads(item if isinstance(item, str) else bytes(item))
+        return msgspec.json.decode(msgspec.json.encode(record), type=dict[str, Any])
+    except (msgspec.MsgspecError, ValueError, OverflowError, RecursionError) as error:
         raise ValueError(f"it is not a JSON object ({error}); correct or remove it") from error
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from corpus.reading.people import read_ages, read_birth_year, read_gender
+from corpus.reading.people import UNKNOWN, read_ages, read_birth_year, read_gender
 from corpus.reading.tables import Row, read_table
 from voxloom.speech.errors import BadFileError
 
@@ -56,7 +56,7 @@ def _values(row: Row) -> dict[str, Any]:
         "attributes": row.others,
     }
     values = {name: value for name, value in values.items() if value}
-    if cells["age"]:
+    if cells["age"].casefold() not in UNKNOWN:
         if not (ages := read_ages(cells["age"])):
             raise ValueError(f"{cells['age']!r} is not an age; write 67, 60-69, sixties or 70+")
         values["age_min"], values["age_max"] = ages

@@ -15,6 +15,7 @@ from corpus.formats.tiers import spoken_tiers
 from corpus.formats.timed import audio_for, on_the_clock, speaker_named
 from corpus.formats.utterances import Found, Utterance, as_string, each
 from corpus.formats.writing import Writing
+from corpus.reading.tables import split_lines
 from voxloom.speech.cuts import Cut
 from voxloom.speech.errors import BadFileError
 from voxloom.speech.spans import to_seconds
@@ -29,7 +30,8 @@ def claims(path: Path, reading: Reading) -> bool:
 def read(path: Path, reading: Reading) -> Found:
     try:
         # praatio loses the last interval of a short file that does not end its last line.
-        parsed = textgrid_io.parseTextgridStr(reading.text(path).strip() + "\n", includeEmptyIntervals=True)
+        text = "".join(line.rstrip("\r\n") + "\n" for line in split_lines(reading.text(path).strip()))
+        parsed = textgrid_io.parseTextgridStr(text, includeEmptyIntervals=True)
         tiers = [tier for tier in parsed["tiers"] if tier["class"] == INTERVAL_TIER]
     except (PraatioException, AttributeError, LookupError, TypeError, ValueError) as error:
         raise BadFileError(path, "it is not a whole TextGrid; save it again from Praat, as text") from error

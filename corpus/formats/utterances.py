@@ -2,6 +2,7 @@
 
 import functools
 import math
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -68,7 +69,7 @@ HEADINGS = by_heading(FIELDS)
 
 _SPLITS = {"train": TRAIN, "training": TRAIN, "test": TEST, "eval": TEST}
 _SPLITS |= dict.fromkeys(["dev", "val", "valid", "validation", "development"], DEV)
-_TIME = regex.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?(?:e-?\d+)?|[.,]\d+) ?s?", regex.IGNORECASE)
+_TIME = regex.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?(?:e[-+]?\d+)?|[.,]\d+) ?s?", regex.IGNORECASE)
 _ROW_IDS = {"segment_id", "speaker_id"}
 
 
@@ -93,6 +94,8 @@ def from_record(file: Path, place: str, record: Mapping[str, Any], find_audio: C
     if "text" not in cells:
         raise ValueError("it has no text; add it, or remove the row")
     start, end, length = (_time(cells, *names) for names in _TIMES)
+    if start is None and end is not None and keys.keys() & {"offset", "start_ms"}:
+        raise ValueError("it has an end and no start; give both, or neither")
     if end is None and length is not None and start is not None:
         end = start + length
     attributes = {as_string(key): value for key in others if (value := _scalar(record[key])) is not None}
@@ -126,7 +129,7 @@ def as_string(value: object) -> str:
 
 def read_time(cell: str) -> float:
     """Seconds, from `83.5`, `83,5` or `0:01:23.5`."""
-    if not (found := _TIME.fullmatch(cell)) or len(cell) > 40:
+    if not (found := _TIME.fullmatch(unicodedata.normalize("NFKC", cell))) or len(cell) > 40:
         raise ValueError(f"{cell[:40]!r} is not a time; give seconds from the start of the audio")
     return 3600 * int(found[1] or 0) + 60 * int(found[2] or 0) + float(found[3].replace(",", "."))
 

@@ -1,6 +1,7 @@
 """Gender, age and year of birth, as corpora and spreadsheets spell them."""
 
 import functools
+import unicodedata
 
 import regex
 
@@ -8,11 +9,11 @@ type Ages = tuple[int, int]
 """The least and the most that someone's age may be."""
 
 OLDEST = 120
+UNKNOWN = {"", "-", "?", "do_not_wish_to_say", "n/a", "na", "nan", "u", "unknown"}
 
 _GENDERS = {
     **dict.fromkeys(["f", "w", "woman", "female_feminine"], "female"),
     **dict.fromkeys(["m", "man", "male_masculine"], "male"),
-    **dict.fromkeys(["do_not_wish_to_say", "unknown", "u", "n/a", "na", "-", "?"], ""),
 }
 _DECADES = "twenties thirties forties fifties sixties seventies eighties nineties".split()
 _BANDS = {name: (age, age + 9) for age, name in zip(range(20, 100, 10), _DECADES, strict=True)}
@@ -24,7 +25,8 @@ _YEAR = regex.compile(r"(?<!\d)(1[6-9]|20)\d\d(?!\d)")
 
 
 def read_gender(cell: str) -> str:
-    return _GENDERS.get(cell.casefold(), cell.casefold())
+    word = unicodedata.normalize("NFKC", cell).casefold().strip().rstrip(".")
+    return "" if word in UNKNOWN else _GENDERS.get(word, word)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -31,5 +31,5 @@ def as_text(path: Path, data: bytes, *, encoding: str = "", errors: str = "stric
         return data.decode(name or "ascii", errors).removeprefix("\ufeff")
     except UnicodeError as error:
         raise BadFileError(
-            path, f"it is not {encoding or 'plain'} text, or mixes encodings; save it as UTF-8"
+            path, f"it is not {f'{encoding} text'.strip()}, or mixes encodings; save it as UTF-8"
         ) from error

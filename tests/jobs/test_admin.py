@@ -1,7 +1,7 @@
 import pytest
 from django.contrib.auth.models import Permission
 
-from corpus.models import Session
+from corpus.models import Corpus, Session
 from tests.sample import TINY
 from voxloom.jobs.models import Run
 
@@ -42,6 +42,7 @@ def test_the_form_refuses_what_is_wrong_or_out_of_bounds(admin_client, form, fie
 
 
 def test_an_export_from_the_admin_stays_in_the_data_home(admin_client, settings):
+    Corpus.objects.create(name="garden", language="en")
     for out in ("/tmp/anywhere", "../postgres", "mine"):
         admin_client.post("/admin/jobs/run/start/export/", {"name": "garden", "format": "nemo", "out": out, "gpus": 1})
     assert [run.options["out"] for run in Run.objects.all()] == [str(settings.VOXLOOM_HOME / "exports" / "mine")]

@@ -40,7 +40,7 @@ def test_a_mistake_gets_one_line_and_a_failing_exit(voxloom, tmp_path):
         "--max-seconds": ["build", SAMPLE, *BUILD, "--max-seconds", "99"],
         "--language": ["build", SAMPLE, "--corpus", "a"],
         "cannot be opened": ["build", SAMPLE, *BUILD, "--roster", tmp_path / "none.csv"],
-        "no corpus named": ["export", "none", "--format", "nemo", "--out", tmp_path],
+        "no corpus or dataset named": ["export", "none", "--format", "nemo", "--out", tmp_path],
         "gone.docx": ["transcript", tmp_path / "gone.docx"],
     }
     for cause, arguments in mistakes.items():

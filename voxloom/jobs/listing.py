@@ -51,6 +51,8 @@ class Listing(ChangeList):  # type: ignore[misc]
 
     def get_results(self, request: HttpRequest) -> None:
         super().get_results(request)
+        # The page's title then gives no count, which past the cap would be wrong.
+        self.full_result_count = self.result_count
         if not self.multi_page:
             self.result_list = self.paginator.page(1).object_list
 

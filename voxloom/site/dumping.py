@@ -28,6 +28,10 @@ def dump_database(target: IO[bytes]) -> None:
 
 def load_database(dump: IO[bytes]) -> None:
     """Replace Voxloom's tables with the dump's, in one transaction."""
+    # Damage shows only at the end, by the checksum. Until then it would pass for bad SQL.
+    with gzip.open(dump) as sql:
+        sql.seek(0, os.SEEK_END)
+    dump.seek(0)
     tables = {*connection.introspection.django_table_names(only_existing=True), "django_migrations"}
     drop = f"DROP TABLE IF EXISTS {', '.join(map(connection.ops.quote_name, sorted(tables)))} CASCADE;\n"
     options = "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1"

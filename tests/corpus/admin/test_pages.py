@@ -155,6 +155,11 @@ def test_the_second_of_two_people_is_told_and_history_names_the_first(talk, logi
     assert "good evening all" in second.get(f"/admin/corpus/change/{change.pk}/change/").text
 
 
+def test_the_segment_form_finds_speakers_as_one_types(talk, admin_client):
+    asked = {"app_label": "corpus", "model_name": "segment", "field_name": "speaker", "term": "AN"}
+    assert [row["text"] for row in admin_client.get("/admin/autocomplete/", asked).json()["results"]] == ["ann"]
+
+
 def test_a_browsers_line_endings_are_no_edit(talk, admin_client):
     segment = Segment.objects.first()
     Segment.objects.filter(pk=segment.pk).update(text="two\nlines")

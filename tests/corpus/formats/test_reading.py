@@ -100,7 +100,9 @@ def test_lhotses_own_fixtures_name_commands(data, name):
 
 
 def test_bad_rows_are_reported_by_line_and_the_rest_go_in(tmp_path):
-    path = manifest(tmp_path, [{}, {"text": ""}, {"offset": 5, "duration": 1}, {"offset": "soon"}, {}, {}, {}])
+    path = manifest(
+        tmp_path, [{}, {"text": ""}, {"offset": 5, "duration": 1}, {"offset": "soon"}, {}, {}, {"age": float("nan")}]
+    )
     (tmp_path / "audio" / "clip4.wav").unlink()
     (tmp_path / "audio" / "clip5.wav").write_bytes(b"not audio")
     path.write_text(path.read_text() + "\n{broken\n[1]\n")
