@@ -23,6 +23,7 @@ import psutil
 from benchmarks.measuring import VOXLOOM, hardware, measure
 
 _REPEATS = 20
+_ENOUGH_ROWS = 500_000
 _FILTERS = """
     corpus=chamber corpus=voices status=usable status=unreviewed status=dropped status=accepted status=rejected
     status=edited status=superseded origin=ingested origin=synthetic speaker=m1 speaker=m700 speaker=nobody
@@ -128,8 +129,9 @@ def time_manifests(site: Site, dataset: int) -> None:
     for path in [*paths, "/api/v1/corpora/2/manifest/", f"/api/v1/datasets/{dataset}/manifest/?split=train"]:
         before = peak = site.process.memory_info().rss
         started, rows, response = time.perf_counter(), 0, site.open(path)
-        while block := response.read(2**22):
+        while (rows < _ENOUGH_ROWS or path == paths[0]) and (block := response.read(2**22)):
             rows, peak = rows + block.count(b"\n"), max(peak, site.process.memory_info().rss)
+        response.close()
         rate = rows / (time.perf_counter() - started)
         print(
             f"{path}: {rows:,} rows at {rate:,.0f} a second; the server grew by {(peak - before) / 1e6:.0f} MB",

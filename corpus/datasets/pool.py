@@ -4,8 +4,7 @@ import hashlib
 import os
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from io import BufferedRandom
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import msgspec
 import numpy as np
@@ -46,11 +45,13 @@ class Leak(NamedTuple):
 
 class Pool:
     def __init__(
-        self, spool: BufferedRandom, *, people: Mapping[int, str], sessions: Mapping[int, int], balance: Sequence[str]
+        self, spool: IO[bytes], *, people: Mapping[int, str], sessions: Mapping[int, int], balance: Sequence[str]
     ) -> None:
         """`people` has each speaker's identity across corpora, and `sessions` each recording's session."""
         self.entries: list[Entry] = []
         self.repeats = 0
+        self.checksum = hashlib.sha256()
+        """Of all the bodies."""
         self._spool, self._size = spool, 0
         self._people, self._sessions, self._balance = people, sessions, balance
         self._speakers, self._audio, self._sittings, self._nameless = Sharing(), Overlaps(), Sharing(), Sharing()
@@ -77,7 +78,8 @@ class Pool:
             if len(speakers) < len(said):
                 self._nameless.add(index, sitting)
         stored = [(t.source.recording_id, t.span.start, t.span.end, t.offset, t.gain_db, t.speed) for t in cut.tracks]
-        size = self._spool.write(b"%b\n%b" % (_encode(stored), _encode(cut.supervisions)))
+        size = self._spool.write(body := b"%b\n%b" % (_encode(stored), _encode(cut.supervisions)))
+        self.checksum.update(body)
         self._names.add(name := free_name(cut.name, self._names))
         self.entries.append(
             Entry(
@@ -127,11 +129,6 @@ class Pool:
         members: Members = (self._speakers if of_speakers else self._audio).members()
         keys = list(self._speakers.numbers)
         return [Leak(cut, other, keys[key] if of_speakers else None) for cut, other, key in members.strays(ranks)]
-
-    def checksum(self) -> str:
-        """Of all the bodies."""
-        self._spool.seek(0)
-        return hashlib.file_digest(self._spool, "sha256").hexdigest()
 
     def bodies(self, entries: Sequence[Entry]) -> Iterator[tuple[Entry, str, str]]:
         """Each with its tracks and its supervisions, as JSON."""

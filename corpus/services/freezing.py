@@ -139,7 +139,7 @@ def _describe(entries: Sequence[Entry], options: DatasetOptions, selection: Sele
 def _fingerprint(dataset: Dataset, pool: Pool, entries: Sequence[Entry]) -> str:
     about = dataset.digest, dataset.is_benchmark, dataset.test_is_machine_chosen, dataset.report["licence"]
     return hashlib.sha256(
-        repr((about, sorted({entry.language for entry in entries}), pool.checksum())).encode()
+        repr((about, sorted({entry.language for entry in entries}), pool.checksum.digest())).encode()
     ).hexdigest()
 
 

@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from io import BufferedRandom
+from typing import IO
 
 from django.db import connection, transaction
 from django.db.models import Count
@@ -45,7 +45,7 @@ class Selection:
             if not (speakers.filter(name=name) | speakers.filter(source_id=name)).exists():
                 raise VoxloomError(f"no speaker of {', '.join(options.corpus)} has the name or id {name!r}; check it")
 
-    def gather(self, spool: BufferedRandom, progress: Progress) -> Pool:
+    def gather(self, spool: IO[bytes], progress: Progress) -> Pool:
         sessions = Recording.objects.filter(corpus__in=self.corpora, session__isnull=False).order_by()
         pool = Pool(
             spool, people=_people(), sessions=dict(sessions.values_list("pk", "session")), balance=self._options.balance
