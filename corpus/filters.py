@@ -9,11 +9,12 @@ from django.db.models.lookups import GreaterThanOrEqual, LessThanOrEqual
 from pydantic import Field
 
 from corpus.alignment.scores import Reason
-from corpus.models import Corpus, Segment, Session, Speaker
+from corpus.models import Corpus, Recording, Segment, Session, Speaker
 from corpus.models.searching import holding_words
 from corpus.models.segments import BADNESS, LENGTH, SegmentQuerySet
 from corpus.reading.people import OLDEST, read_gender, spell_ages
 from voxloom.jobs.filtering import By, Filter, Id, Text, YesNo, whether
+from voxloom.jobs.probing import through_indexes
 from voxloom.jobs.registry import Offering
 from voxloom.speech.spans import to_samples
 
@@ -44,6 +45,11 @@ def _in_corpora(field: str = "corpus") -> By:
 
 def _spoken_by(people: Q) -> Q:
     return Q(speaker__isnull=False, speaker__any=Speaker.objects.ids(people))
+
+
+def _recorded(sessions: Q) -> Q:
+    recordings = Recording.objects.filter(session__in=Session.objects.filter(sessions)).order_by()
+    return Q(recording__any=list(recordings.values_list("pk", flat=True)))
 
 
 def _named(names: list[str]) -> Q:
@@ -84,9 +90,9 @@ class SegmentChoice(Filter):
     """Segments with no score pass."""
     min_wer: Annotated[Rate | None, By(lambda rate: Q(GreaterThanOrEqual(_WER, rate)))] = None
     max_wer: Annotated[Rate | None, By(lambda rate: Q(LessThanOrEqual(_WER, rate)))] = None
-    since: Annotated[date | None, By("recording__session__date__gte")] = None
+    since: Annotated[date | None, By(lambda day: _recorded(Q(date__gte=day)))] = None
     """The session's date, as YYYY-MM-DD."""
-    until: Annotated[date | None, By("recording__session__date__lte")] = None
+    until: Annotated[date | None, By(lambda day: _recorded(Q(date__lte=day)))] = None
     search: Annotated[Text, By(holding_words)] = ""
     """Words, or their beginnings, in any case and with or without accents."""
 
@@ -105,9 +111,9 @@ class SegmentChoice(Filter):
         rows, bands = super().narrow(Segment.objects.current()), set[tuple[int, int]]()
         for edge in {least, most + 1} - {0, OLDEST + 1}:
             split = _aged(rows, Q(age_min__lt=edge, age_max__gte=edge), born_between=(edge, edge))
-            bands.update(
-                split.filter(youngest__lt=edge, oldest__gte=edge).order_by().values_list("youngest", "oldest")[:100]
-            )
+            found = split.filter(youngest__lt=edge, oldest__gte=edge).order_by().values_list("youngest", "oldest")
+            with through_indexes():
+                bands.update(found[:100])
         spelled = ", ".join(spell_ages(*band) for band in sorted(bands))
         return [
             f"The ages {spell_ages(least, most)} split the age band {spelled}. Its segments are left out, "
@@ -121,10 +127,15 @@ class SegmentChoice(Filter):
 
 def _aged(rows: SegmentQuerySet, stated: Q, *, born_between: tuple[int, int]) -> QuerySet[Any]:
     """The segments that may fit, found through their speakers: by a stated range, or by the age turned that year."""
-    dates = Session.objects.aggregate(first=Min("date"), last=Max("date"))
-    least, most = born_between
-    born = Q(birth_year__range=(dates["first"].year - most, dates["last"].year - least)) if dates["first"] else Q()
-    return rows.filter(_spoken_by(stated | born) | stated).with_ages()
+    dates, (least, most) = Session.objects.aggregate(first=Min("date"), last=Max("date")), born_between
+    may_fit = _spoken_by(stated) | stated
+    born = (
+        Q(birth_year__range=(dates["first"].year - most, dates["last"].year - least)) if dates["first"] else Q(pk=None)
+    )
+    if (births := Speaker.objects.filter(born).aggregate(first=Min("birth_year"), last=Max("birth_year")))["first"]:
+        years = births["first"] + least, min(births["last"] + most, date.max.year)
+        may_fit |= _spoken_by(born) & _recorded(Q(date__year__gte=years[0], date__year__lte=years[1]))
+    return rows.filter(may_fit).with_ages()
 
 
 class _Status(Filter):

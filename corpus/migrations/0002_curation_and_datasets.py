@@ -819,7 +819,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="cut",
-            index=models.Index(models.F("dataset"), models.F("id"), name="cut_in_order"),
+            index=models.Index(models.F("dataset"), models.F("split"), models.F("id"), name="cut_in_order"),
         ),
         migrations.AddIndex(
             model_name="cut",

@@ -83,7 +83,7 @@ class Cut(models.Model):
     class Meta:
         ordering = ("id",)
         indexes = (
-            models.Index(F("dataset"), F("id"), name="cut_in_order"),
+            models.Index(F("dataset"), F("split"), F("id"), name="cut_in_order"),
             GinIndex(fields=["segments"], name="cut_by_segment"),
         )
         constraints = (models.CheckConstraint(condition=Q(split__in=SPLITS), name="cut_split_is_known"),)
