@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := .tools/bin/uv
 INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt
-EXTRAS := nemo,whisperx,tts,test
+EXTRAS := meeteval,nemo,whisperx,tts,test
 
 .PHONY: demo setup test test-all lint browser bench constraints
 
@@ -36,6 +36,9 @@ bench: .venv/.everything
 	$(BIN)/python -m benchmarks.growth
 	$(BIN)/python -m benchmarks.workers
 	$(BIN)/python -m benchmarks.exchange
+	$(BIN)/python -m benchmarks.scoring
+	$(BIN)/python -m benchmarks.finetuning
+	$(BIN)/python -m benchmarks.evaluating
 	$(BIN)/python -m benchmarks.scale 400000
 	$(BIN)/python -m benchmarks.scale 4000000
 

@@ -14,7 +14,7 @@ from voxloom.speech.errors import VoxloomError
 from voxloom.speech.files import checksum
 from voxloom.speech.pcm import PcmCache
 from voxloom.speech.recognisers import Hardware, Word, default_recogniser, load_recogniser, recogniser_identity
-from voxloom.speech.recognisers.folders import model_folder
+from voxloom.speech.recognisers.folders import locate_model
 from voxloom.speech.spans import MAX_CLIP, to_samples, to_seconds
 from voxloom.speech.text import text_keys
 
@@ -68,7 +68,7 @@ def test_a_model_that_cannot_serve_says_why(name, language, cause):
 
 
 def test_a_folder_that_is_saved_again_gets_a_new_identity(tmp_path):
-    folder = shutil.copytree(model_folder(TINY), tmp_path / "tuned")
+    folder = shutil.copytree(locate_model(TINY)[1], tmp_path / "tuned")
     before = recogniser_identity(str(folder))
     assert recogniser_identity(str(folder)) == before
     (folder / "model.safetensors").touch()

@@ -1,20 +1,12 @@
 """Making sure that no process outlives what it was started for."""
 
-import ctypes
 import os
-import signal
 from contextlib import suppress
 
 import psutil
 
 MARK = "VOXLOOM_PROCESS"
 """In the environment of a job's process, and so of all that it starts."""
-
-_PR_SET_PDEATHSIG = 1
-
-
-def die_with_parent(by: signal.Signals = signal.SIGKILL) -> None:
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(by))
 
 
 def kill_tree(mark: str) -> None:

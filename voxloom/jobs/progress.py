@@ -40,8 +40,9 @@ class Progress:
         self._on_change(self._stage, 0)
 
     def advance(self, amount: float = 1) -> None:
-        self._done += amount
-        self._on_change(self._stage, self.share)
+        if amount:
+            self._done += amount
+            self._on_change(self._stage, self.share)
 
     def log(self, line: str) -> None:
         self.held().update(log=logged(line))

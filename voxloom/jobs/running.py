@@ -23,7 +23,7 @@ from voxloom.jobs.registry import Job, Options, Outcome, job_named
 from voxloom.jobs.steps import WaitingForSteps
 from voxloom.jobs.wording import DATABASE_FAULTS, EXPECTED, explain
 
-_PACKAGES = ("voxloom", "av", "ctranslate2", "faster-whisper", "torch", "transformers", "whisperx")
+_PACKAGES = "voxloom accelerate av ctranslate2 faster-whisper nemo-toolkit peft torch transformers whisperx".split()
 
 
 def run_job[O: Options](job: Job[O], options: O, on_change: OnChange | None = None) -> tuple[Run, Outcome]:

@@ -17,13 +17,13 @@ from voxloom.jobs.claiming import claimable, unseen, unseen_folders
 from voxloom.jobs.datahome import require_data_home, sees_data_home
 from voxloom.jobs.gpus import find_gpus
 from voxloom.jobs.models import GPU, Run, Worker
-from voxloom.jobs.processes import die_with_parent
 from voxloom.jobs.progress import logged
 from voxloom.jobs.queueing import stop_dependants, wake
 from voxloom.jobs.reaping import reap_silent_runs
 from voxloom.jobs.supervising import WORKER
 from voxloom.jobs.wording import EXPECTED, explain
 from voxloom.speech.errors import VoxloomError
+from voxloom.speech.processor import die_with_parent
 
 _TICK_S = 0.5
 

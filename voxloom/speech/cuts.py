@@ -3,12 +3,13 @@
 These are msgspec structs because datasets are made and read by the hundred thousand rows.
 """
 
+import hashlib
 import itertools
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, json
 from msgspec.structs import replace
 
 from voxloom.speech.audio import Audio
@@ -16,6 +17,8 @@ from voxloom.speech.spans import SAMPLE_RATE, Span
 
 SPLITS = TRAIN, DEV, TEST = "train", "dev", "test"
 SPEAKER_CHANGE = "<sc>"
+
+_encode = json.Encoder().encode
 
 
 class Source(Struct, frozen=True, gc=False):
@@ -113,6 +116,12 @@ class Cut(Struct, frozen=True, gc=False):
             name = supervision.speaker or ""
             texts[name] = one_line(f"{texts.get(name, '')} {supervision.text}")
         return texts
+
+    @property
+    def digest(self) -> bytes:
+        """Of its checksums, spans, texts and speakers' names. It is the same in any dataset and any database."""
+        tracks = [(t.source.checksum, t.source.channel, t.span, t.offset, t.gain_db, t.speed) for t in self.tracks]
+        return hashlib.sha256(_encode((tracks, [(s.span, s.text, s.speaker) for s in self.supervisions]))).digest()
 
     def stored_at(self, file: str, rate: int = SAMPLE_RATE) -> "Cut":
         """The same cut, once its audio has been rendered to a file of its own."""

@@ -16,3 +16,7 @@ def standard_code(code: str) -> str:
 def primary_code(code: str) -> str:
     """The language without its script or region."""
     return code.partition("-")[0]
+
+
+def whisper_language(code: str) -> str:
+    return {"cmn": "zh", "fil": "tl", "jv": "jw", "nb": "no"}.get(primary := primary_code(code), primary)

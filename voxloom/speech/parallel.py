@@ -7,6 +7,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 
+from voxloom.speech.processor import die_with_parent
+
 _BATCH = 64
 # Starting the processes takes about as long as this many batches of clips.
 _FEW_BATCHES = 4
@@ -41,8 +43,5 @@ def _apply[T, R](function: Callable[[T], R], batch: Sequence[T]) -> list[R]:
 
 def _serve_parent() -> None:
     """The parent decides when to stop, and if it is killed, this process goes with it."""
-    import ctypes
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    pr_set_pdeathsig = 1
-    ctypes.CDLL(None).prctl(pr_set_pdeathsig, signal.SIGKILL)
+    die_with_parent()

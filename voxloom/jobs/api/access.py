@@ -10,7 +10,7 @@ class MaySeeSomething(BasePermission):
     """For the index and the schema."""
 
     def has_permission(self, request: Request, view: Any) -> bool:
-        return any(request.user.has_module_perms(app) for app in ("corpus", "jobs"))
+        return any(".view_" in permission for permission in request.user.get_all_permissions())
 
 
 class ByAction(BasePermission):

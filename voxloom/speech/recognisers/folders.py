@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import shutil
 import sys
 from pathlib import Path
@@ -11,9 +12,41 @@ from platformdirs import user_cache_path
 from voxloom.speech.errors import VoxloomError
 from voxloom.speech.files import locked
 
+NEMO = "nemo"
 
-def model_folder(name: str) -> Path:
-    """The folder `name`, or else that Hugging Face model, downloaded once."""
+_NATIVE = {"whisper", "parakeet_tdt"}
+
+
+def locate_model(name: str) -> tuple[str, Path]:
+    """Its type, and its folder. For NeMo, the type is `nemo` and the path is that of the .nemo file."""
+    if name.endswith(".nemo"):
+        if not Path(name).is_file():
+            raise VoxloomError(f"{name}: there is no such file; check the path")
+        return NEMO, Path(name)
+    # NVIDIA's own documents leave out the owner.
+    name = f"nvidia/{name}" if name.startswith("stt_") and not Path(name).is_dir() else name
+    folder = _fetched(name, "*.json", "*.txt", "model.bin")
+    is_native = (folder / "config.json").exists() and model_type(folder) in _NATIVE
+    if not is_native and (file := min(_fetched(name, "*.nemo").glob("*.nemo"), default=None)):
+        return NEMO, file
+    _fetched(name, "model*.safetensors")
+    if not any(folder.glob("model*.*")):
+        _fetched(name, "pytorch_model*.bin")
+    return model_type(folder), folder
+
+
+def parameter_count(folder: Path) -> int | None:
+    from safetensors import safe_open
+
+    count = 0
+    for path in folder.glob("model*.safetensors"):
+        with safe_open(path, framework="np") as weights:
+            count += sum(math.prod(weights.get_slice(name).get_shape()) for name in weights.keys())  # noqa: SIM118
+    return count or None
+
+
+def _fetched(name: str, *patterns: str) -> Path:
+    """The folder `name`, or else these files of that Hugging Face model, downloaded once."""
     if Path(name).is_dir():
         return Path(name)
     from huggingface_hub import snapshot_download
@@ -23,21 +56,12 @@ def model_folder(name: str) -> Path:
     if not sys.stderr.isatty():
         disable_progress_bars()
     try:
-        folder = Path(
-            snapshot_download(
-                name,
-                allow_patterns=["*.json", "*.txt", "model.bin", "model*.safetensors"],
-                ignore_patterns=["*/*", "*fp32*"],
-            )
-        )
-        if not any(folder.glob("model*.*")):
-            snapshot_download(name, allow_patterns=["pytorch_model*.bin"])
+        return Path(snapshot_download(name, allow_patterns=list(patterns), ignore_patterns=["*/*", "*fp32*"]))
     except (OSError, HFValidationError) as error:
         raise VoxloomError(
             f"{name}: this is no folder, and no model that could be fetched from Hugging Face; "
             "check the name and the network"
         ) from error
-    return folder
 
 
 def model_type(folder: Path) -> str:
@@ -52,7 +76,9 @@ def model_type(folder: Path) -> str:
 
 def fingerprint(folder: Path) -> str:
     """A short digest that changes when a model is saved again in the same folder."""
-    files = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(folder.glob("*.*"))]
+    files = [
+        (file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(folder.glob("*.*")) or [folder]
+    ]
     return hashlib.sha256(repr((str(folder.resolve()), files)).encode()).hexdigest()[:16]
 
 

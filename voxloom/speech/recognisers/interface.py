@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from voxloom.speech.errors import VoxloomError
-from voxloom.speech.spans import Span, to_samples
+from voxloom.speech.spans import Span, to_samples, to_seconds
 
 if TYPE_CHECKING:
     from voxloom.speech.audio import Audio
@@ -29,6 +29,13 @@ class Recogniser(Protocol):
     def takes_language(self) -> bool:
         """False if it cannot be told the language, and so may write in another."""
 
+    @property
+    def parameters(self) -> int | None:
+        """How many weights it has, if that is known."""
+
+    def transcribe(self, clips: Sequence["Audio"]) -> list[str]:
+        """The text of each clip, with any `<sc>`. Without word times, this is quicker."""
+
     def recognise(self, clips: Sequence["Audio"]) -> list[list[Word]]:
         """The words of each clip. A clip lasts at most 30 s."""
 
@@ -42,6 +49,11 @@ class Hardware:
         if self.device == "cuda" and not has_gpu:
             raise VoxloomError("no CUDA GPU was found; use --device cpu")
         return "cuda" if has_gpu and self.device != "cpu" else "cpu"
+
+
+def most_tokens(clips: Sequence["Audio"]) -> int:
+    """Where to end a Whisper decoder that repeats itself. It is enough for scripts that are spelt a byte at a time."""
+    return 16 + round(40 * to_seconds(max(map(len, clips))))
 
 
 def usual_length(word: str) -> int:

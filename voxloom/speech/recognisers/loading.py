@@ -5,7 +5,7 @@ from pathlib import Path
 
 from voxloom.speech.errors import VoxloomError
 from voxloom.speech.languages import primary_code
-from voxloom.speech.recognisers.folders import fingerprint, model_folder, model_type
+from voxloom.speech.recognisers.folders import fingerprint, locate_model
 from voxloom.speech.recognisers.interface import Hardware, Recogniser
 
 PARAKEET = "nvidia/parakeet-tdt-0.6b-v3"
@@ -23,16 +23,16 @@ def default_recogniser(language: str) -> str:
 def recogniser_identity(name: str) -> str:
     """What a saved result is filed under. A folder that is trained again gets a new identity."""
     prefix, model, aligner = _parts(name)
-    if Path(model).is_dir():
+    if Path(model).exists():
         model = f"{Path(model).resolve()}@{fingerprint(Path(model))}"
     return prefix + model + (f"+{aligner}" if aligner else "")
 
 
 def load_recogniser(name: str, language: str, hardware: Hardware | None = None) -> Recogniser:
-    """Load a hub name, a folder, or `whisperx:MODEL[+ALIGNER]`."""
+    """Load a hub name, a folder, a .nemo file, or `whisperx:MODEL[+ALIGNER]`."""
     prefix, model, aligner = _parts(name)
-    folder, hardware = model_folder(model), hardware or Hardware()
-    match model_type(folder), prefix:
+    (kind, folder), hardware = locate_model(model), hardware or Hardware()
+    match kind, prefix:
         case "whisper", "":
             from voxloom.speech.recognisers.whisper import Whisper
 
@@ -49,12 +49,22 @@ def load_recogniser(name: str, language: str, hardware: Hardware | None = None) 
             from voxloom.speech.recognisers.parakeet import Parakeet
 
             return Parakeet(folder, hardware)
+        case "nemo", "":
+            from voxloom.speech.recognisers.nemo import Nemo
+
+            return Nemo(folder, language, hardware)
         case other, _:
-            raise VoxloomError(f"{name}: a {other} model cannot be used here; name a Whisper or Parakeet TDT model")
+            raise VoxloomError(
+                f"{name}: a {other} model cannot be used here; name a Whisper, Parakeet TDT or NeMo model"
+            )
+
+
+def full_name(name: str) -> str:
+    return _SHORT_NAMES.get(name, name)
 
 
 def _parts(name: str) -> tuple[str, str, str]:
-    name = _SHORT_NAMES.get(name, name)
+    name = full_name(name)
     if not name.startswith(_WHISPERX):
         return "", name, ""
     model, _, aligner = name.removeprefix(_WHISPERX).partition("+")

@@ -10,7 +10,8 @@ from transformers import ParakeetForTDT, ParakeetProcessor
 
 from voxloom.speech.audio import Audio
 from voxloom.speech.errors import VoxloomError
-from voxloom.speech.recognisers.folders import quieten_transformers
+from voxloom.speech.processor import cpu_flags, has_bfloat16
+from voxloom.speech.recognisers.folders import parameter_count, quieten_transformers
 from voxloom.speech.recognisers.interface import Hardware, Word, join_pieces
 from voxloom.speech.spans import SAMPLE_RATE, to_seconds
 
@@ -28,7 +29,7 @@ class Parakeet:
         precision = _fastest_precision(device) if hardware.precision == "auto" else hardware.precision
         if (precision, device) == ("int8", "cuda"):
             raise VoxloomError("Parakeet runs in int8 on a CPU only; use --precision auto")
-        self.batch_size = 32 if device == "cuda" else 8
+        self.batch_size, self.parameters = 32 if device == "cuda" else 8, parameter_count(folder)
         self._processor: Any = ParakeetProcessor.from_pretrained(folder)
         # The processor's own timed decoding copies the vocabulary for each token, a quarter of all the time.
         vocabulary = self._processor.tokenizer.get_vocab()
@@ -43,6 +44,9 @@ class Parakeet:
                 quantization: Any = torch.ao.quantization
                 layers = {torch.nn.Linear: quantization.per_channel_dynamic_qconfig}
                 quantization.quantize_dynamic(self._model.encoder.layers, layers, inplace=True)
+
+    def transcribe(self, clips: Sequence[Audio]) -> list[str]:
+        return [" ".join(word.text for word in words) for words in self.recognise(clips)]
 
     def recognise(self, clips: Sequence[Audio]) -> list[list[Word]]:
         features = self._processor(list(clips), sampling_rate=SAMPLE_RATE).to(self._model.device, self._model.dtype)
@@ -62,9 +66,6 @@ class Parakeet:
 
 
 def _fastest_precision(device: str) -> str:
-    if device == "cuda":
-        return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float32"
-    flags = set(Path("/proc/cpuinfo").read_text().split())
-    if flags & {"avx512_bf16", "amx_bf16"}:
+    if has_bfloat16(device):
         return "bfloat16"
-    return "int8" if "avx2" in flags else "float32"
+    return "int8" if device == "cpu" and "avx2" in cpu_flags() else "float32"

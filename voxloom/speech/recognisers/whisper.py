@@ -1,7 +1,7 @@
 """Whisper through faster-whisper: greedy, batched, and timed by its own cross-attention."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -12,18 +12,16 @@ from faster_whisper import WhisperModel
 from faster_whisper.tokenizer import Tokenizer
 
 from voxloom.speech.audio import Audio
+from voxloom.speech.cuts import SPEAKER_CHANGE
 from voxloom.speech.errors import VoxloomError
-from voxloom.speech.languages import primary_code
+from voxloom.speech.languages import whisper_language
 from voxloom.speech.processor import usable_cores
-from voxloom.speech.recognisers.folders import ctranslate2_folder
-from voxloom.speech.recognisers.interface import Hardware, Word, join_pieces, usual_length
+from voxloom.speech.recognisers.folders import ctranslate2_folder, parameter_count
+from voxloom.speech.recognisers.interface import Hardware, Word, join_pieces, most_tokens, usual_length
 from voxloom.speech.spans import MAX_CLIP, to_seconds
 
-_WHISPER_CODES = {"cmn": "zh", "fil": "tl", "jv": "jw", "nb": "no"}
 _CPU_BATCH = 4
 _MEL_HOP = 160
-_TOKENS_A_SECOND = 40
-"""Enough for scripts that Whisper spells a byte at a time."""
 _EARLY_S = 0.06
 
 
@@ -46,7 +44,7 @@ def load_whisper(kind: type[WhisperModel], folder: Path, hardware: Hardware, *, 
 
 
 def whisper_code(model: WhisperModel, language: str) -> str:
-    code = _WHISPER_CODES.get(primary_code(language), primary_code(language))
+    code = whisper_language(language)
     if code not in model.supported_languages or model.hf_tokenizer.token_to_id(f"<|{code}|>") is None:
         raise VoxloomError(
             f"this Whisper model does not know the language {language!r}; name a related one with --decode-as"
@@ -60,27 +58,38 @@ class Whisper:
 
     def __init__(self, folder: Path, language: str, hardware: Hardware) -> None:
         self._model = model = load_whisper(WhisperModel, folder, hardware, workers=self.batch_size // _CPU_BATCH)
-        code = whisper_code(model, language)
+        code, self.parameters = whisper_code(model, language), parameter_count(folder)
         self._tokenizer = Tokenizer(model.hf_tokenizer, model.model.is_multilingual, task="transcribe", language=code)
 
+    def transcribe(self, clips: Sequence[Audio]) -> list[str]:
+        return self._side_by_side(lambda batch: list(map(self._tokenizer.decode, self._decode(batch)[1])), clips)
+
     def recognise(self, clips: Sequence[Audio]) -> list[list[Word]]:
+        return self._side_by_side(self._recognise, clips)
+
+    def _side_by_side[T](self, work: Callable[[Sequence[Audio]], list[T]], clips: Sequence[Audio]) -> list[T]:
         """On a CPU, small batches side by side are much faster than one batch on all the cores."""
         engine = self._model.model
         size = self.batch_size if engine.device == "cuda" else min(_CPU_BATCH, -(-len(clips) // engine.num_workers))
         with ThreadPoolExecutor(engine.num_workers) as pool:
-            return [words for batch in pool.map(self._recognise, itertools.batched(clips, size)) for words in batch]
+            return [result for batch in pool.map(work, itertools.batched(clips, size)) for result in batch]
 
-    def _recognise(self, clips: Sequence[Audio]) -> list[list[Word]]:
+    def _decode(self, clips: Sequence[Audio]) -> tuple[Any, list[list[int]]]:
+        """The encoder's output, and the tokens of each clip."""
         model, tokenizer = self._model, self._tokenizer
         features = [model.feature_extractor(np.pad(clip, (0, MAX_CLIP - len(clip))), padding=0) for clip in clips]
         encoded = model.encode(np.stack(features))
         prompt = model.get_prompt(tokenizer, previous_tokens=[], without_timestamps=True)
-        # CTranslate2 generates at most half of `max_length`. The limit ends a decoder that repeats itself.
-        steps = 16 + round(_TOKENS_A_SECOND * to_seconds(max(map(len, clips))))
-        results = model.model.generate(encoded, [prompt] * len(clips), beam_size=1, max_length=min(448, 2 * steps))
-        tokens = [[token for token in result.sequences_ids[0] if token < tokenizer.eot] for result in results]
-        frames = [len(clip) // _MEL_HOP for clip in clips]
-        timed = model.find_alignment(tokenizer, tokens, encoded, frames)
+        # CTranslate2 generates at most half of `max_length`.
+        longest = min(448, 2 * most_tokens(clips))
+        results = model.model.generate(encoded, [prompt] * len(clips), beam_size=1, max_length=longest)
+        return encoded, [[token for token in result.sequences_ids[0] if token < tokenizer.eot] for result in results]
+
+    def _recognise(self, clips: Sequence[Audio]) -> list[list[Word]]:
+        encoded, decoded = self._decode(clips)
+        change = self._model.hf_tokenizer.token_to_id(SPEAKER_CHANGE)
+        tokens = [[token for token in own if token != change] for own in decoded]
+        timed = self._model.find_alignment(self._tokenizer, tokens, encoded, [len(clip) // _MEL_HOP for clip in clips])
         return [join_pieces(map(_timed, pieces), length=len(clip)) for clip, pieces in zip(clips, timed, strict=True)]
 
 

@@ -10,8 +10,9 @@ from platformdirs import user_cache_path
 from whisperx import alignment, asr, utils, vads
 
 from voxloom.speech.audio import Audio
+from voxloom.speech.cuts import SPEAKER_CHANGE
 from voxloom.speech.errors import VoxloomError
-from voxloom.speech.recognisers.folders import quieten_transformers
+from voxloom.speech.recognisers.folders import parameter_count, quieten_transformers
 from voxloom.speech.recognisers.interface import Hardware, Word
 from voxloom.speech.recognisers.whisper import load_whisper, whisper_code
 from voxloom.speech.spans import Span, to_samples, to_seconds
@@ -28,6 +29,7 @@ class WhisperX:
         quieten_transformers()
         model = load_whisper(asr.WhisperModel, folder, hardware)
         self._device, code = model.model.device, whisper_code(model, language)
+        self.parameters = parameter_count(folder)
         supply_blank_sentence_model(code)
         # WhisperX logs to standard output. Its voice detector is never called: clips come ready cut.
         with redirect_stdout(sys.stderr):
@@ -47,9 +49,13 @@ class WhisperX:
                     "name a wav2vec2 model, as in whisperx:openai/whisper-small+OWNER/MODEL"
                 ) from error
 
-    def recognise(self, clips: Sequence[Audio]) -> list[list[Word]]:
+    def transcribe(self, clips: Sequence[Audio]) -> list[str]:
         outputs = self._pipeline(({"inputs": clip} for clip in clips), batch_size=self.batch_size, num_workers=0)
-        return [self._timed(output["text"], clip) for output, clip in zip(outputs, clips, strict=True)]
+        return [output["text"] for output in outputs]
+
+    def recognise(self, clips: Sequence[Audio]) -> list[list[Word]]:
+        texts = (text.replace(SPEAKER_CHANGE, " ") for text in self.transcribe(clips))
+        return [self._timed(text, clip) for text, clip in zip(texts, clips, strict=True)]
 
     def _timed(self, text: str, clip: Audio) -> list[Word]:
         segment = {"start": 0.0, "end": to_seconds(len(clip)), "text": text}

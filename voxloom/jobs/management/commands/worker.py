@@ -9,11 +9,11 @@ from rich.console import Console
 
 from voxloom.jobs.commands import VoxloomCommand
 from voxloom.jobs.models import GPU, QUEUES
-from voxloom.jobs.processes import die_with_parent
 from voxloom.jobs.registry import Outcome
 from voxloom.jobs.wording import printable
 from voxloom.jobs.worker import new_worker, work
 from voxloom.speech.errors import VoxloomError
+from voxloom.speech.processor import die_with_parent
 
 
 class Command(VoxloomCommand):
