@@ -1,15 +1,17 @@
 """Timing whole commands, each in a data home of its own."""
 
+import json
 import os
 import platform
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 VOXLOOM = Path(sys.executable).with_name("voxloom")
 
@@ -59,3 +61,23 @@ def hardware() -> str:
     lines = Path("/proc/cpuinfo").read_text().splitlines()
     name = next((line.partition(":")[2].strip() for line in lines if line.startswith("model name")), platform.machine())
     return f"{name}, {len(os.sched_getaffinity(0))} cores"
+
+
+def reported(command: Sequence[str | Path], environment: Mapping[str, str]) -> dict[str, Any]:
+    """The JSON on a command's last line, with its wall time added as `seconds`."""
+    measured = measure(command, environment)
+    return {**json.loads(measured.output.splitlines()[-1]), "seconds": measured.seconds}
+
+
+@contextmanager
+def read_speech(*recipe: str) -> Iterator[tuple[Callable[..., dict[str, Any]], Path]]:
+    """The test data's read speech, frozen as `set` and exported. Yields a way to run Voxloom, and the export."""
+    with empty_home() as environment, tempfile.TemporaryDirectory() as out:
+
+        def voxloom(*arguments: str | Path) -> dict[str, Any]:
+            return reported([VOXLOOM, *arguments, "--json"], environment)
+
+        voxloom("ingest", test_data("read-speech"), "--corpus", "read", "--language", "en")
+        voxloom("dataset", "set", "--corpus", "read", *recipe)
+        voxloom("export", "set", "--format", "nemo", "--out", out)
+        yield voxloom, Path(out)

@@ -13,7 +13,7 @@ import numpy as np
 from corpus.alignment.slopal import find_anchors
 from corpus.transcripts.turns import read_transcript
 from voxloom.speech.audio import decode
-from voxloom.speech.recognisers.folders import ctranslate2_folder, model_folder
+from voxloom.speech.recognisers.folders import ctranslate2_folder, locate_model
 from voxloom.speech.recognisers.whisperx import ALIGNERS, supply_blank_sentence_model
 from voxloom.speech.text import text_keys
 
@@ -23,7 +23,7 @@ def main(recording: Path, transcript: Path) -> None:
 
     supply_blank_sentence_model("en")
     audio = np.concatenate(list(decode(recording)))
-    folder = ctranslate2_folder(model_folder("openai/whisper-small"))
+    folder = ctranslate2_folder(locate_model("openai/whisper-small")[1])
     model = whisperx.load_model(
         str(folder), "cpu", compute_type="int8", language="en", threads=len(os.sched_getaffinity(0))
     )

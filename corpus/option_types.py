@@ -45,12 +45,17 @@ def _target(path: Path, info: ValidationInfo) -> Path:
     return path
 
 
+def _model_path(path: Path, info: ValidationInfo) -> Path:
+    return path if (path := _absolute(path)).is_relative_to(settings.VOXLOOM_HOME / "models") else _source(path, info)
+
+
 def _model(name: str, info: ValidationInfo) -> str:
     """A folder is made absolute, since a worker runs elsewhere."""
     prefix, colon, models = name.partition(":") if name.startswith("whisperx:") else ("", "", name)
     parts = [models] if not colon else models.split("+")
     folders = [
-        str(_source(Path(part), info)) if part and (part[0] in "/." or os.path.isdir(part)) else part for part in parts
+        str(_model_path(Path(part), info)) if part[:1] in {"/", ".", "~"} or os.path.exists(part) else part
+        for part in parts
     ]
     return prefix + colon + "+".join(folders)
 
@@ -96,7 +101,7 @@ Encoding = Annotated[str, AfterValidator(_encoding)]
 TextRule = Annotated[str, StringConstraints(max_length=20_000), AfterValidator(_rule)]
 SourcePath = Annotated[Path, AfterValidator(_source)]
 TargetPath = Annotated[Path, AfterValidator(_target)]
-ModelName = Annotated[str, StringConstraints(max_length=250), AfterValidator(_model)]
+ModelName = Annotated[str, StringConstraints(max_length=1000), AfterValidator(_model)]
 Language = Annotated[str, AfterValidator(_language)]
 Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100), AfterValidator(_printable)

@@ -36,7 +36,7 @@ class CutOptions(Options):
 
 class AlignOptions(CutOptions):
     recogniser: ModelName = ""
-    """A Whisper or Parakeet TDT model, by hub name or folder, or whisperx:MODEL (default: by language)."""
+    """A Whisper, Parakeet TDT or NeMo model, by hub name or folder, or whisperx:MODEL (default: by language)."""
     second_recogniser: ModelName = "whisper"
     """Redoes the blocks that Parakeet writes in another language; `none` leaves them."""
     decode_as: Language | None = None

@@ -5,10 +5,9 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern
-from django.utils.html import format_html_join
 from django.utils.text import slugify
 
-from corpus.admin.pages import CorpusRecordAdmin, links, table
+from corpus.admin.pages import CorpusRecordAdmin, links, paragraphs, table
 from corpus.display import comparison_rows, rule_rows, split_rows
 from corpus.filters import CutFilter, DatasetFilter
 from corpus.models import Cut, Dataset
@@ -73,6 +72,7 @@ class DatasetAdmin(CorpusRecordAdmin):
         return links(
             link("Cuts", "corpus_cut_changelist", dataset=dataset.pk),
             link("Export", "jobs_run_start", "export", name=dataset, out=slugify(f"{dataset.name}-{dataset.version}")),
+            link("Train", "jobs_run_start", "train", dataset=dataset),
             link("Next version", "jobs_run_start", "dataset", name=dataset.name, **recipe),
         )
 
@@ -82,7 +82,7 @@ class DatasetAdmin(CorpusRecordAdmin):
 
     @admin.display(description="notes")
     def notes(self, dataset: Dataset) -> str:
-        return format_html_join("", "<p>{}</p>", ((note,) for note in dataset_report(dataset)["notes"]))
+        return paragraphs(dataset_report(dataset)["notes"])
 
     @admin.display(description="text rules")
     def rules(self, dataset: Dataset) -> str:

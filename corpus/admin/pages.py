@@ -1,6 +1,6 @@
 """What the corpus's admin pages share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.contrib import admin
@@ -35,7 +35,7 @@ class CorpusRecordAdmin(RecordAdmin):
         if not self.has_view_permission(request):
             raise PermissionDenied
         if self.opts.model_name not in {"corpus", "segment", "session", "speaker"}:
-            return redirect(f"admin:corpus_{self.opts.model_name}_change", object_id)
+            return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_change", object_id)
         return redirect(reverse("admin:corpus_change_changelist", query={self.opts.model_name: object_id}))
 
     def page(self, route: str, view: Callable[..., HttpResponse], *permissions: str) -> URLPattern:
@@ -68,6 +68,10 @@ def play_button(url: str) -> SafeString:
 
 def links(*each: SafeString) -> SafeString:
     return format_html_join(" · ", "{}", ((one,) for one in each))
+
+
+def paragraphs(texts: Iterable[str]) -> SafeString:
+    return format_html_join("", "<p>{}</p>", ((text,) for text in texts))
 
 
 def table(rows: Rows) -> SafeString:

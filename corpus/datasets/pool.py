@@ -42,6 +42,13 @@ class Leak(NamedTuple):
     speaker: Hashable
     """Whom they share, or None if it is audio."""
 
+    def spelled(self, entries: Sequence[Entry]) -> str:
+        cut, other = (
+            f"{entry.name} ({entry.split}; segment {', '.join(map(str, entry.segments[:3]))})"
+            for entry in (entries[self.cut], entries[self.other])
+        )
+        return f"  {cut} and {other} share {f'the speaker {self.speaker}' if self.speaker else 'a stretch of audio'}"
+
 
 class Pool:
     def __init__(
@@ -60,22 +67,20 @@ class Pool:
         self._conversations = Namer()
 
     def add(self, cut: Cut, text: str) -> None:
-        tracks = [(t.source.checksum, t.source.channel, *t.span, t.offset, t.gain_db, t.speed) for t in cut.tracks]
-        said = [(*part.span, part.text, part.speaker) for part in cut.supervisions]
-        digest = hashlib.sha256(_encode((tracks, said))).digest()
+        digest = cut.digest
         if (key := digest + cut.split.encode()) in self._seen:
             self.repeats += 1
             return
         self._seen.add(key)
         index, source = len(self.entries), cut.tracks[0].source
         speakers = [part.speaker_id for part in cut.supervisions if part.speaker_id]
-        for checksum, _, start, end, *_ in tracks:
-            self._audio.add(index, checksum, start, end)
+        for track in cut.tracks:
+            self._audio.add(index, track.source.checksum, *track.span)
         for speaker in speakers:
             self._speakers.add(index, self._people[speaker])
         if sitting := self._sessions.get(source.recording_id or 0):
             self._sittings.add(index, sitting)
-            if len(speakers) < len(said):
+            if len(speakers) < len(cut.supervisions):
                 self._nameless.add(index, sitting)
         stored = [(t.source.recording_id, t.span.start, t.span.end, t.offset, t.gain_db, t.speed) for t in cut.tracks]
         size = self._spool.write(body := b"%b\n%b" % (_encode(stored), _encode(cut.supervisions)))

@@ -10,10 +10,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from corpus.formats.card import hub_split
 from corpus.formats.columns import only_track, record_of, turns_of
 from corpus.formats.sounds import Sounds
 from corpus.formats.writing import Writing
-from voxloom.speech.cuts import DEV, TRAIN, Cut
+from voxloom.speech.cuts import Cut
 from voxloom.speech.spans import to_samples, to_seconds
 
 SHARD_LENGTH = to_samples(5 * 3600)
@@ -32,10 +33,6 @@ _WITH_AUDIO = pa.schema({"audio": pa.struct({"bytes": pa.binary(), "path": pa.st
 _WITHOUT_AUDIO = pa.schema({"audio_filepath": pa.string(), "offset": pa.float64(), "channel": pa.int16()} | _COLUMNS)
 _FEATURES = json.dumps({"info": {"features": {"audio": {"_type": "Audio"}}}})
 _STAMP = b"voxloom"
-
-
-def hub_split(split: str) -> str:
-    return "validation" if split == DEV else split or TRAIN
 
 
 def write(cuts: Iterable[Cut], writing: Writing, sounds: Sounds | None) -> Iterator[Cut]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import regex
 
@@ -21,26 +22,43 @@ def claims(path: Path, reading: Reading) -> bool:
     return suffix_of(path) == ".stm"
 
 
+class Line(NamedTuple):
+    recording: str
+    channel: str
+    speaker: str
+    start: float
+    end: float
+    text: str
+    conditions: list[str]
+
+    @property
+    def is_unlabelled(self) -> bool:
+        return self.text.lower() == _IGNORED or self.speaker.lower() == "excluded_region"
+
+
+def parse_line(line: str) -> Line:
+    if len(fields := line.split(maxsplit=5)) < 5:
+        raise ValueError("it needs a recording, a channel, a speaker, a start and an end; correct or remove it")
+    label = _LABEL.match(text := as_string("".join(fields[5:])))
+    text, conditions = (text[label.end() :], label[1].lower().split(",")) if label else (text, [])
+    return Line(fields[0], fields[1], fields[2], read_time(fields[3]), read_time(fields[4]), text, conditions)
+
+
 def read(path: Path, reading: Reading) -> Found:
-    def utterances(place: str, line: str) -> Iterator[Utterance]:
-        if len(fields := line.split(maxsplit=5)) < 5:
-            raise ValueError("it needs a recording, a channel, a speaker, a start and an end; correct or remove it")
-        recording, channel, speaker, start, end = fields[:5]
-        label = _LABEL.match(text := as_string("".join(fields[5:])))
-        text, conditions = (text[label.end() :], label[1].lower().split(",")) if label else (text, [])
-        is_unlabelled = text.lower() == _IGNORED or speaker.lower() == "excluded_region"
-        if is_unlabelled or speaker.lower() != "inter_segment_gap":
+    def utterances(place: str, text: str) -> Iterator[Utterance]:
+        line = parse_line(text)
+        if line.is_unlabelled or line.speaker.lower() != "inter_segment_gap":
             yield Utterance(
                 path,
                 place,
-                audio_named(recording, path, reading),
-                "" if is_unlabelled else text,
-                read_time(start),
-                read_time(end),
-                speaker="" if is_unlabelled else speaker_named(speaker),
-                gender=next((word for word in conditions if word in {"female", "male"}), ""),
-                is_unlabelled=is_unlabelled,
-                attributes={"channel": as_string(channel).upper()},
+                audio_named(line.recording, path, reading),
+                "" if line.is_unlabelled else line.text,
+                line.start,
+                line.end,
+                speaker="" if line.is_unlabelled else speaker_named(line.speaker),
+                gender=next((word for word in line.conditions if word in {"female", "male"}), ""),
+                is_unlabelled=line.is_unlabelled,
+                attributes={"channel": as_string(line.channel).upper()},
             )
 
     found = list(each(path, (item for item in reading.lines(path) if not item[1].startswith(";")), utterances))

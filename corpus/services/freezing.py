@@ -8,10 +8,11 @@ from django.conf import settings
 from django.db.models import Max
 
 from corpus import models
-from corpus.datasets.pool import Entry, Leak, Pool, digest_of
+from corpus.datasets.pool import Entry, Pool, digest_of
 from corpus.datasets.summary import Summary
 from corpus.models import Dataset, Segment, Speaker
 from corpus.options import DatasetOptions
+from corpus.services.leaks import LEAKS_SHOWN
 from corpus.services.reports import dataset_report
 from corpus.services.selection import Selection
 from voxloom.jobs.bulk import analyse, copy_rows, integer_array
@@ -23,7 +24,6 @@ from voxloom.speech.errors import VoxloomError
 from voxloom.speech.processor import piling_up
 from voxloom.speech.spans import MAX_CLIP
 
-_LEAKS_SHOWN = 10
 _MANY_ROWS = 1000
 _COLUMNS = "dataset split name conversation offset length language segments tracks supervisions"
 
@@ -77,7 +77,7 @@ def _without_leaks(pool: Pool, options: DatasetOptions, notes: list[str]) -> lis
         notes.append(f"Speakers in more than one split: {count:,}. Scores will flatter a model that was trained on it.")
     leaking = {leak.cut for leak in leaks}
     if leaks and not options.drop_leaks:
-        rows = [_spell(leak, pool.entries) for leak in leaks[:_LEAKS_SHOWN]]
+        rows = [leak.spelled(pool.entries) for leak in leaks[:LEAKS_SHOWN]]
         remedy = (
             "" if any(leak.speaker is None for leak in leaks) else ", or accept shared speakers with --share-speakers"
         )
@@ -88,14 +88,6 @@ def _without_leaks(pool: Pool, options: DatasetOptions, notes: list[str]) -> lis
     if leaks:
         notes.append(f"Cuts left out because they would leak: {len(leaking):,}.")
     return [entry for index, entry in enumerate(pool.entries) if index not in leaking]
-
-
-def _spell(leak: Leak, entries: Sequence[Entry]) -> str:
-    cut, other = (
-        f"{entry.name} ({entry.split}; segment {', '.join(map(str, entry.segments[:3]))})"
-        for entry in (entries[leak.cut], entries[leak.other])
-    )
-    return f"  {cut} and {other} share {f'the speaker {leak.speaker}' if leak.speaker else 'a stretch of audio'}"
 
 
 def _describe(entries: Sequence[Entry], options: DatasetOptions, selection: Selection, notes: list[str]) -> Dataset:

@@ -1,11 +1,11 @@
 """The cuts that a dataset's recipe selects, before they are split."""
 
 import itertools
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Count
 from msgspec.structs import replace
 
@@ -14,9 +14,10 @@ from corpus.datasets.pool import Pool
 from corpus.datasets.texts import TextRules
 from corpus.datasets.windows import cut_windows
 from corpus.models import Alignment, Recording, Segment, Speaker
-from corpus.models.segments import ANCESTRY, SegmentQuerySet
+from corpus.models.segments import SegmentQuerySet
 from corpus.options import DatasetOptions
 from corpus.services.cuts import frozen_cuts, segment_cuts
+from corpus.services.leaks import add_sources, identities
 from corpus.services.naming import corpora_of, corpus_named, dataset_named
 from voxloom.jobs.progress import Progress
 from voxloom.speech.cuts import DEV, TEST, TRAIN, Cut
@@ -48,7 +49,10 @@ class Selection:
     def gather(self, spool: IO[bytes], progress: Progress) -> Pool:
         sessions = Recording.objects.filter(corpus__in=self.corpora, session__isnull=False).order_by()
         pool = Pool(
-            spool, people=_people(), sessions=dict(sessions.values_list("pk", "session")), balance=self._options.balance
+            spool,
+            people=identities(),
+            sessions=dict(sessions.values_list("pk", "session")),
+            balance=self._options.balance,
         )
         segments, count = self._segments()
         progress.begin("Reading the segments", count + sum(dataset.report["cuts"] for dataset in self._included))
@@ -68,7 +72,7 @@ class Selection:
             )
         if not pool.entries:
             raise VoxloomError(" ".join(["no usable segment passes the filters and rules; loosen them.", *self.notes]))
-        self._add_sources(pool)
+        self.source_speakers = add_sources(pool)
         return pool
 
     def _segments(self) -> tuple[SegmentQuerySet, int]:
@@ -115,29 +119,6 @@ class Selection:
                         window.supervisions
                     )
             self._left_out["they overlap speech that is not selected"] += left
-
-    def _add_sources(self, pool: Pool) -> None:
-        with connection.cursor() as cursor:
-            cursor.execute(
-                f'SELECT child, checksum, start, "end", speaker_id FROM ({ANCESTRY}) ancestry '
-                "JOIN corpus_segment segment ON segment.id = ancestor "
-                "JOIN corpus_recording recording ON recording.id = recording_id"
-            )
-            sources = defaultdict(list)
-            for child, *source in cursor:
-                sources[child].append(source)
-        for index, entry in enumerate(pool.entries if sources else ()):
-            for checksum, start, end, speaker in (source for pk in entry.segments for source in sources.get(pk, ())):
-                pool.add_source(index, checksum, start, end, speaker)
-                self.source_speakers.update([speaker] if speaker else [])
-
-
-def _people() -> dict[int, str]:
-    """A source id means one person in every corpus. A name does so only within its own."""
-    rows = list(Speaker.objects.order_by().values_list("pk", "merged_into", "source_id", "name", "corpus__name"))
-    keys = {pk: source_id or f"{name} of {corpus}" for pk, _, source_id, name, corpus in rows}
-    merged = {keys[pk]: keys[into] for pk, into, *_ in rows if into}
-    return {pk: merged.get(key, key) for pk, key in keys.items()}
 
 
 def _barriers(cuts: Sequence[Cut]) -> list[Span]:

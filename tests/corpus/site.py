@@ -2,6 +2,8 @@
 
 import re
 
+from django.apps import apps
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.urls import get_resolver
 from django.utils.regex_helper import normalize
@@ -11,7 +13,10 @@ from corpus.models import Change, Cut, Dataset, Segment, Speaker
 from corpus.services.editing import edit_segment
 from corpus.services.reviewing import draw_sample
 from tests.corpus.clips import freeze
-from voxloom.jobs.models import Worker
+from training import jobs
+from training.models import TrainedModel
+from voxloom.jobs.models import Run, Worker
+from voxloom.jobs.running import run_job
 
 OPEN_TO_ALL = {"/", "/health/", "/admin/login/"}
 
@@ -22,7 +27,14 @@ def add_one_of_each():
     edit_segment(Segment.objects.last().pk, {"text": "mended"}, version=None, user=None)
     Speaker.objects.filter(name="Norman").update(flag="unknown")
     freeze(corpus=["garden"], windows=True, dev=0, test=0)
-    assert Change.objects.exists() and Cut.objects.exists()  # noqa: PT018
+    dataset, run = Dataset.objects.get(), Run.objects.first()
+    model = TrainedModel.objects.create(name="m", dataset=dataset, trained_on=[], recipe={"metric": "wer"}, run=run)
+    model.points.create(step=0, dev_error=0.5)
+    (file := settings.VOXLOOM_HOME / "hypotheses.txt").write_text(
+        f"{Cut.objects.first().name} <script>alert(1)</script>"
+    )
+    run_job(jobs.evaluate, jobs.evaluate.options(model=str(file), dataset="set", split="train"))
+    assert Change.objects.exists()
 
 
 def every_url(patterns=None, prefix=""):
@@ -36,8 +48,6 @@ def every_url(patterns=None, prefix=""):
 
 
 def _arguments(route):
-    from django.apps import apps
-
     names = {name: model for model in apps.get_models() for name in _names(model)}
     model = next((names[part] for part in reversed(route.split("/")[:3]) if part in names), User)
     pk = model.objects.order_by("pk").values_list("pk", flat=True).first()
@@ -45,5 +55,5 @@ def _arguments(route):
 
 
 def _names(model):
-    is_ours = model._meta.app_label in {"auth", "corpus", "jobs"}
-    return [model._meta.model_name, str(model._meta.verbose_name_plural)] * is_ours
+    is_ours = model._meta.app_label in {"auth", "corpus", "jobs", "training"}
+    return [model._meta.model_name, str(model._meta.verbose_name_plural).replace(" ", "-")] * is_ours

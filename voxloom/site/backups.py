@@ -33,7 +33,18 @@ from voxloom.speech.errors import BadFileError, VoxloomError
 from voxloom.speech.files import require_room, written_whole
 
 _HOME, _SOURCES = "home", "sources"
-_NOT_KEPT = ("cache", "dumps", "exports", "mark", "postgres", "postgres.partial", "postgresql-*", "*.lock", ".*")
+_NOT_KEPT = (
+    "cache",
+    "checkpoints",
+    "dumps",
+    "exports",
+    "mark",
+    "postgres",
+    "postgres.partial",
+    "postgresql-*",
+    "*.lock",
+    ".*",
+)
 
 
 def back_up(path: Path, *, with_sources: bool) -> Outcome:

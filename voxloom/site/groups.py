@@ -5,9 +5,8 @@ from typing import Any
 from django.contrib.auth.models import Group, Permission
 from django.db.models import Q
 
-_VIEWING = Q(codename__startswith="view_", content_type__app_label__in=["corpus", "jobs"]) & ~Q(
-    codename__endswith="event"
-)
+_APPS = ("corpus", "jobs", "training")
+_VIEWING = Q(codename__startswith="view_", content_type__app_label__in=_APPS) & ~Q(codename__endswith="event")
 _BESIDES_VIEWING = {
     "viewer": "",
     "curator": "listen_segment change_segment change_speaker change_session add_session add_sample",
@@ -20,5 +19,5 @@ def create_groups(**signal: Any) -> None:
     for name, codenames in _BESIDES_VIEWING.items():
         group, is_new = Group.objects.get_or_create(name=name)
         if is_new:
-            own = Q(codename__in=codenames.split(), content_type__app_label__in=["corpus", "jobs"])
+            own = Q(codename__in=codenames.split(), content_type__app_label__in=_APPS)
             group.permissions.set(Permission.objects.filter(_VIEWING | own))

@@ -60,6 +60,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
     "voxloom.jobs",
     "corpus",
+    "training",
     "voxloom.site",
 ]
 

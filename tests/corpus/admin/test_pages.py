@@ -10,10 +10,11 @@ from corpus.filters import SegmentFilter
 from corpus.models import Change, Corpus, Sample, Segment, Session, Speaker, Turn
 from corpus.services.editing import edit_segment
 from corpus.services.reviewing import draw_sample
-from tests.corpus.clips import conversation, freeze, ingest, manifest, people
+from tests.corpus.clips import conversation, freeze, ingest, manifest, people, run
 from tests.corpus.conftest import TALK
 from tests.corpus.site import add_one_of_each, every_url
 from tests.sample import RECORDING, TINY, TRANSCRIPT
+from training import jobs as training_jobs
 from voxloom.jobs import listing, probing
 from voxloom.jobs.models import Run
 from voxloom.jobs.running import run_job
@@ -48,7 +49,9 @@ def test_every_page_opens_and_users_text_stays_text(built, admin_client):
 def test_no_list_makes_a_query_for_each_row(built, admin_client, admin_user, tmp_path):
     add_one_of_each()
     lists = [
-        url for url, _ in every_url() if re.fullmatch(r"/admin/(corpus|jobs)/\w+/|/api/v1/\w+s/|/api/v1/corpora/", url)
+        url
+        for url, _ in every_url()
+        if re.fullmatch(r"/admin/(corpus|jobs|training)/\w+/|/api/v1/[\w-]+s/|/api/v1/corpora/", url)
     ]
 
     def queries(url):
@@ -62,12 +65,13 @@ def test_no_list_makes_a_query_for_each_row(built, admin_client, admin_user, tmp
         freeze(f"set{number}", corpus=[f"talk{number}"], benchmark=True)
         edit_segment(Segment.objects.last().pk, {"verdict": "accepted"}, version=None, user=None)
         draw_sample(SegmentFilter(), size=1, user=admin_user)
+        run(training_jobs.evaluate, model=str(tmp_path / str(number) / "talk.stm"), dataset=f"set{number}")
     alignment, turn = Session.objects.get(name="spring-meeting").alignments.get(), Turn.objects.first()
     for session in Session.objects.filter(name="talk"):
         for row in (alignment, turn):
             row.pk, row.session, row._state.adding = None, session, True
             row.save()
-    assert len(lists) == 27
+    assert len(lists) == 34
     assert {url: queries(url) for url in lists} == before
 
 

@@ -1,0 +1,39 @@
+"""The jobs of training and evaluation. Their services are imported on use, so that other commands start quickly."""
+
+from collections.abc import Iterable
+
+from corpus.models import MediaRoot
+from corpus.services.naming import dataset_named
+from training.options import EvaluateOptions, TrainOptions
+from voxloom.jobs.models import CPU, GPU
+from voxloom.jobs.progress import Progress
+from voxloom.jobs.registry import Needs, Outcome, job
+
+
+def _needs(device: str, datasets: Iterable[str]) -> Needs:
+    roots = MediaRoot.objects.filter(
+        recordings__corpus__datasets__in=list(map(dataset_named, datasets)), recordings__is_replaced=False
+    )
+    return Needs(CPU if device == "cpu" else GPU, list(roots.distinct().values_list("path", flat=True)))
+
+
+def _to_train(options: TrainOptions) -> Needs:
+    return _needs(options.device, [options.dataset])
+
+
+def _to_evaluate(options: EvaluateOptions) -> Needs:
+    return _needs(options.device, [options.dataset, *options.and_dataset])
+
+
+@job(_to_train)
+def train(options: TrainOptions, progress: Progress) -> Outcome:
+    from training.services.training import train_model
+
+    return train_model(options, progress)
+
+
+@job(_to_evaluate)
+def evaluate(options: EvaluateOptions, progress: Progress) -> Outcome:
+    from training.services.evaluating import evaluate_all
+
+    return evaluate_all(options, progress)
