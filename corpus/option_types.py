@@ -45,6 +45,10 @@ def _target(path: Path, info: ValidationInfo) -> Path:
     return path
 
 
+def _is_path(name: str) -> bool:
+    return name.startswith(("/", ".", "~")) or name.lower().endswith((".nemo", ".yaml", ".yml")) or os.path.exists(name)
+
+
 def _model_path(path: Path, info: ValidationInfo) -> Path:
     return path if (path := _absolute(path)).is_relative_to(settings.VOXLOOM_HOME / "models") else _source(path, info)
 
@@ -53,10 +57,7 @@ def _model(name: str, info: ValidationInfo) -> str:
     """A folder is made absolute, since a worker runs elsewhere."""
     prefix, colon, models = name.partition(":") if name.startswith("whisperx:") else ("", "", name)
     parts = [models] if not colon else models.split("+")
-    folders = [
-        str(_model_path(Path(part), info)) if part[:1] in {"/", ".", "~"} or os.path.exists(part) else part
-        for part in parts
-    ]
+    folders = [str(_model_path(Path(part), info)) if _is_path(part) else part for part in parts]
     return prefix + colon + "+".join(folders)
 
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# One command on every GPU of several nodes, as a single torch.distributed job:
-#   sbatch --nodes=2 deploy/slurm/train.sbatch COMMAND [ARGUMENT ...]
+# One training on every GPU of several nodes:
+#   sbatch --nodes=2 deploy/slurm/train.sbatch voxloom train DATASET --model MODEL --name NAME
 #SBATCH --job-name=voxloom-train
 #SBATCH --nodes=2
 #SBATCH --ntasks-per-node=1

@@ -60,6 +60,9 @@ class NemoEngine:
         model.spec_augmentation = masking if self._recipe.spec_augment else None
         return model
 
+    def suit_cpu_bfloat16(self, model: Any, examples: int) -> None:
+        """NeMo's attention is plain matrix products already."""
+
     def blocks(self, model: Any) -> Sequence[Any]:
         return list(model.encoder.layers)
 

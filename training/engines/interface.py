@@ -20,6 +20,9 @@ class Engine(Protocol):
     def build(self) -> Any:
         """The model before training, the same each time."""
 
+    def suit_cpu_bfloat16(self, model: Any, examples: int) -> None:
+        """Choose what is fastest there, for so many examples at a time."""
+
     def blocks(self, model: Any) -> Sequence[Any]:
         """The modules that FSDP shards one by one."""
 

@@ -76,7 +76,10 @@ class Training:
 
     def _built(self) -> Any:
         set_seed(self._plan.recipe.seed % 2**32)
-        return self._engine.build()
+        model = self._engine.build()
+        if self._accelerator.device.type == "cpu" and self._precision == "bfloat16":
+            self._engine.suit_cpu_bfloat16(model, self._schedule.batch_size * self._plan.recipe.processes)
+        return model
 
     def _distributed(self, model: Any) -> tuple[Any, Any]:
         accelerator = self._accelerator

@@ -22,6 +22,7 @@ _IGNORED = -100
 # By the model's width: about a fortieth of the rate at which each size was first trained.
 _RATES = {384: 3.75e-5, 512: 2.5e-5, 768: 1.25e-5, 1024: 6.25e-6}
 _LARGE_RATE, _LORA_RATE = 5e-6, 5e-4
+_MOST_ATTENTION_WEIGHTS = 5 * 10**8
 _LORA_LAYERS = ["q_proj", "k_proj", "v_proj", "out_proj", "fc1", "fc2"]
 
 
@@ -64,6 +65,13 @@ class WhisperEngine:
             trainable_token_indices={"embed_tokens": [labels.change]} if labels.change else None,
         )
         return get_peft_model(model, adapters)
+
+    def suit_cpu_bfloat16(self, model: Any, examples: int) -> None:
+        """Plain matrix products are faster there than fused attention, but keep every weight of attention."""
+        config = model.config
+        weights = examples * config.encoder_layers * config.encoder_attention_heads * config.max_source_positions**2
+        if weights <= _MOST_ATTENTION_WEIGHTS:
+            model.set_attn_implementation("eager")
 
     def blocks(self, model: Any) -> Sequence[Any]:
         return [module for module in model.modules() if type(module).__name__.endswith("coderLayer")]

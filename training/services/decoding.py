@@ -75,7 +75,7 @@ class Decoder:
             coming = ahead.submit(_render, chunks[0])
             for chunk, following in zip(chunks, [*chunks[1:], ()], strict=True):
                 started, clips, coming = time.perf_counter(), coming.result(), ahead.submit(_render, following)
-                texts = transcribe_any(recogniser.transcribe, clips, batch_size=recogniser.batch_size)
+                texts = transcribe_any(recogniser.transcribe, clips, batch_size=_CHUNK)
                 pace = (time.perf_counter() - started) / sum(map(len, clips))
                 yield [
                     Heard(cut, [Said(text.replace("\0", ""))], pace * cut.length)

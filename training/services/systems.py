@@ -26,7 +26,7 @@ class System:
 
     @property
     def is_hypotheses(self) -> bool:
-        return os.path.isfile(self.place) and not self.place.endswith(".nemo")
+        return self.place.startswith("/") and os.path.isfile(self.place) and not self.place.endswith(".nemo")
 
 
 def system_named(name: str) -> System:

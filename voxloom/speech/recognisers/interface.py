@@ -23,7 +23,7 @@ class Word(NamedTuple):
 class Recogniser(Protocol):
     @property
     def batch_size(self) -> int:
-        """How many clips to give it at once."""
+        """How many clips to give `recognise` at once. `transcribe` takes any number."""
 
     @property
     def takes_language(self) -> bool:

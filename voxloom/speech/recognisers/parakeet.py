@@ -1,6 +1,7 @@
 """NVIDIA's Parakeet TDT, through transformers."""
 
 import warnings
+import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -46,7 +47,8 @@ class Parakeet:
                 quantization.quantize_dynamic(self._model.encoder.layers, layers, inplace=True)
 
     def transcribe(self, clips: Sequence[Audio]) -> list[str]:
-        return [" ".join(word.text for word in words) for words in self.recognise(clips)]
+        batches = map(self.recognise, itertools.batched(clips, self.batch_size))
+        return [" ".join(word.text for word in words) for batch in batches for words in batch]
 
     def recognise(self, clips: Sequence[Audio]) -> list[list[Word]]:
         features = self._processor(list(clips), sampling_rate=SAMPLE_RATE).to(self._model.device, self._model.dtype)

@@ -1,6 +1,7 @@
 """Whisper through faster-whisper: greedy, batched, and timed by its own cross-attention."""
 
 import itertools
+import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -15,7 +16,7 @@ from voxloom.speech.audio import Audio
 from voxloom.speech.cuts import SPEAKER_CHANGE
 from voxloom.speech.errors import VoxloomError
 from voxloom.speech.languages import whisper_language
-from voxloom.speech.processor import usable_cores
+from voxloom.speech.processor import cpu_flags, usable_cores
 from voxloom.speech.recognisers.folders import ctranslate2_folder, parameter_count
 from voxloom.speech.recognisers.interface import Hardware, Word, join_pieces, most_tokens, usual_length
 from voxloom.speech.spans import MAX_CLIP, to_seconds
@@ -26,6 +27,9 @@ _EARLY_S = 0.06
 
 
 def load_whisper(kind: type[WhisperModel], folder: Path, hardware: Hardware, *, workers: int = 1) -> WhisperModel:
+    # CTranslate2 uses AVX-512 only if asked. bfloat16 marks a processor new enough to gain by it.
+    if "avx512_bf16" in cpu_flags():
+        os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
     device = hardware.chosen_device(has_gpu=ctranslate2.get_cuda_device_count() > 0)
     supported = ctranslate2.get_supported_compute_types(device)
     fastest = ["float16", "float32"] if device == "cuda" else ["int8", "float32"]
