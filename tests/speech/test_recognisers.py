@@ -48,6 +48,13 @@ def test_each_engine_gives_the_words_and_their_times(name, precision):
         assert to_seconds(len(clip) - words[-1].span.end) == pytest.approx(1.1, abs=0.45)
 
 
+def test_whisper_tries_again_where_it_repeats_itself_without_end():
+    """Told the wrong language, greedy decoding does so for about a third of these."""
+    clips = [sample_audio()[to_samples(s["start"]) : to_samples(s["end"])] for s in SENTENCES]
+    texts = load_recogniser(TINY, "cs", Hardware()).transcribe(clips)
+    assert sum(len(text) / to_seconds(len(clip)) > 30 for text, clip in zip(texts, clips, strict=True)) <= 3
+
+
 def test_parakeet_is_the_default_only_for_its_languages():
     assert "parakeet" in default_recogniser("pt-BR")
     assert "whisper" in default_recogniser("ko")

@@ -1,7 +1,7 @@
 """NVIDIA's Parakeet TDT, through transformers."""
 
-import warnings
 import itertools
+import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any

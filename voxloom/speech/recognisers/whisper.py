@@ -22,6 +22,7 @@ from voxloom.speech.recognisers.interface import Hardware, Word, join_pieces, mo
 from voxloom.speech.spans import MAX_CLIP, to_seconds
 
 _CPU_BATCH = 4
+_MOST_TOKENS, _BEAMS = 224, 5
 _MEL_HOP = 160
 _EARLY_S = 0.06
 
@@ -78,16 +79,20 @@ class Whisper:
         with ThreadPoolExecutor(engine.num_workers) as pool:
             return [result for batch in pool.map(work, itertools.batched(clips, size)) for result in batch]
 
-    def _decode(self, clips: Sequence[Audio]) -> tuple[Any, list[list[int]]]:
-        """The encoder's output, and the tokens of each clip."""
+    def _decode(self, clips: Sequence[Audio], beams: int = 1) -> tuple[Any, list[list[int]]]:
+        """The encoder's output, and each clip's tokens. If they repeat without end, a beam search tries again."""
         model, tokenizer = self._model, self._tokenizer
         features = [model.feature_extractor(np.pad(clip, (0, MAX_CLIP - len(clip))), padding=0) for clip in clips]
         encoded = model.encode(np.stack(features))
         prompt = model.get_prompt(tokenizer, previous_tokens=[], without_timestamps=True)
+        longest = min(_MOST_TOKENS, most_tokens(clips))
         # CTranslate2 generates at most half of `max_length`.
-        longest = min(448, 2 * most_tokens(clips))
-        results = model.model.generate(encoded, [prompt] * len(clips), beam_size=1, max_length=longest)
-        return encoded, [[token for token in result.sequences_ids[0] if token < tokenizer.eot] for result in results]
+        results = model.model.generate(encoded, [prompt] * len(clips), beam_size=beams, max_length=2 * longest)
+        decoded = [
+            self._decode([clip], _BEAMS)[1][0] if beams == 1 and len(tokens) >= longest else tokens
+            for clip, (tokens,) in zip(clips, (result.sequences_ids for result in results), strict=True)
+        ]
+        return encoded, [[token for token in tokens if token < tokenizer.eot] for tokens in decoded]
 
     def _recognise(self, clips: Sequence[Audio]) -> list[list[Word]]:
         encoded, decoded = self._decode(clips)
