@@ -1,10 +1,11 @@
 """The corpus's jobs. Their services are imported on use, so that other commands start quickly."""
 
 import os
+from collections.abc import Callable, Iterable
 
 from django.db.models import Q
 
-from corpus.models import MediaRoot
+from corpus.models import Corpus, Dataset, MediaRoot
 from corpus.options import (
     AlignOptions,
     BuildOptions,
@@ -38,9 +39,16 @@ def _to_align(options: SessionOptions) -> Needs:
     return _to_listen(options, Q(recordings__session=options.session))
 
 
+def to_read(names: Iterable[str], named: Callable[[str], Corpus | Dataset], queue: str = CPU) -> Needs:
+    try:
+        corpora = [corpus for name in names for corpus in corpora_of(named(name))]
+    except VoxloomError as error:
+        return Needs(queue, lack=str(error))
+    return Needs(queue, _roots(Q(recordings__corpus__in=corpora, recordings__is_replaced=False)))
+
+
 def _to_export(options: ExportOptions) -> Needs:
-    corpora = corpora_of(corpus_or_dataset(options.name))
-    return Needs(folders=_roots(Q(recordings__corpus__in=corpora, recordings__is_replaced=False)))
+    return to_read([options.name], corpus_or_dataset)
 
 
 def _to_ingest(options: IngestOptions) -> Needs:

@@ -25,7 +25,7 @@ def pytest_unconfigure():
 def data():
     if not os.environ.get("VOXLOOM_TEST_DATA"):
         pytest.skip("VOXLOOM_TEST_DATA does not name the folder of real recordings and transcripts")
-    return Path(os.environ["VOXLOOM_TEST_DATA"])
+    return Path(os.environ["VOXLOOM_TEST_DATA"]).resolve()
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from corpus.models import MediaRoot
+from corpus.jobs import to_read
 from corpus.services.naming import dataset_named
 from training.options import EvaluateOptions, TrainOptions
 from voxloom.jobs.models import CPU, GPU
@@ -11,10 +11,7 @@ from voxloom.jobs.registry import Needs, Outcome, job
 
 
 def _needs(device: str, datasets: Iterable[str]) -> Needs:
-    roots = MediaRoot.objects.filter(
-        recordings__corpus__datasets__in=list(map(dataset_named, datasets)), recordings__is_replaced=False
-    )
-    return Needs(CPU if device == "cpu" else GPU, list(roots.distinct().values_list("path", flat=True)))
+    return to_read(datasets, dataset_named, CPU if device == "cpu" else GPU)
 
 
 def _to_train(options: TrainOptions) -> Needs:

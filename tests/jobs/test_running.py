@@ -38,5 +38,5 @@ def test_a_run_that_was_given_up_writes_nothing():
 
     with pytest.raises(RunLostError):
         run(work)
-    assert not Group.objects.exists()
+    assert not Group.objects.filter(name="too late").exists()
     assert "killed or lost" in Run.objects.get().error

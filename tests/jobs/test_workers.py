@@ -116,7 +116,10 @@ def test_cancelling_ends_the_steps_and_the_whole_process_tree(site, tmp_path):
 
 def test_a_run_in_the_foreground_can_be_cancelled_too(site, tmp_path):
     site.json("runs")
+    # As a script leaves it for a command that it starts with `&`.
+    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
     process = site.start("drill", "--until", tmp_path / "go")
+    signal.signal(signal.SIGINT, usual)
     wait_for(lambda: site.sql("SELECT 1 FROM jobs_run"))
     site.json("runs", 1, "--cancel")
     assert "was cancelled" in process.communicate(timeout=30)[1]

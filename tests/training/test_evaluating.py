@@ -12,6 +12,8 @@ from training.models import Evaluation, Hypothesis
 from training.options import CompareOptions
 from training.services import decoding
 from training.services.comparing import compare_systems
+from voxloom.jobs.models import Run
+from voxloom.jobs.queueing import enqueue
 from voxloom.speech.errors import VoxloomError
 
 pytestmark = pytest.mark.django_db
@@ -83,6 +85,14 @@ def test_an_export_that_comes_back_as_hypotheses_is_perfect(tmp_path, format, fi
     export("set", format, tmp_path / "out")
     report = evaluate(tmp_path / "out" / "test" / file)
     assert (report["wer"], report["notes"]) == (0, [])
+
+
+def test_a_dataset_that_is_not_there_may_only_be_named_behind_another_run():
+    options = jobs.evaluate.options(model=TINY, dataset="later", device="cpu")
+    with pytest.raises(VoxloomError, match="later"):
+        enqueue(jobs.evaluate, options)
+    first = Run.objects.create(kind="dataset", options={}, queue="cpu")
+    assert list(enqueue(jobs.evaluate, options, after=[first.pk]).after.all()) == [first]
 
 
 def test_one_long_hypothesis_is_dealt_to_the_windows_by_time(tmp_path):

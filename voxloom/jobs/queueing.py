@@ -33,6 +33,8 @@ def enqueue[O: Options](job: Job[O], options: O, *, gpus: int = 1, after: Collec
         earlier = [run_numbered(number) for number in after]
         if stopped := next((run for run in earlier if run.state in {Run.State.FAILED, Run.State.CANCELLED}), None):
             raise VoxloomError(f"run {stopped.pk} is {stopped.state}, so nothing can wait for it; retry it first")
+        if not earlier and (lack := job.needs(options).lack):
+            raise VoxloomError(lack)
         run = queued_run(job, options, gpus=gpus)
         run.save()
         run.after.set(earlier)

@@ -73,6 +73,8 @@ class Needs:
     queue: str = CPU
     folders: Collection[Path | str] = ()
     model: str = ""
+    lack: str = ""
+    """Why it could not run now. It may still be queued behind another run, which may make what is lacking."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 import _thread
 import functools
 import os
+import signal
 import socket
 import threading
 import traceback
@@ -38,8 +39,12 @@ def run_job[O: Options](job: Job[O], options: O, on_change: OnChange | None = No
         started_at=Now(),
     )
     progress = Progress(run, on_change)
+    # Not SIGINT, which a process ignores if a script started it in the background.
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGRTMIN, signal.default_int_handler)
+    interrupt = functools.partial(_thread.interrupt_main, signal.SIGRTMIN)
     try:
-        return run, _execute(progress, lambda: job.run(options, progress), on_lost=_thread.interrupt_main)
+        return run, _execute(progress, lambda: job.run(options, progress), on_lost=interrupt)
     except KeyboardInterrupt:
         if not _finish(progress, Run.State.CANCELLED):
             raise RunLostError(run) from None
