@@ -52,7 +52,7 @@ def test_a_killed_foreground_build_resumes(site, long_folder, undisturbed):
     wait_for(lambda: "killed or lost" in site.json("runs", 1)["error"], 60)
 
 
-@pytest.mark.parametrize("victim", ["job", "worker", "database"])
+@pytest.mark.parametrize("victim", ["job", *(pytest.param(v, marks=pytest.mark.slow) for v in ("worker", "database"))])
 def test_a_queued_build_resumes_by_itself_to_the_same_result(site, long_folder, undisturbed, victim):
     worker, run = site.worker(), site.queue("build", long_folder, *OPTIONS)
     saved, step = half_way(site), run + 1
