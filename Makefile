@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := .tools/bin/uv
 INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt
-EXTRAS := meeteval,nemo,whisperx,tts,test
+EXTRAS := cloning,meeteval,nemo,whisperx,tts,test
 
 .PHONY: demo setup test test-all lint browser bench constraints
 

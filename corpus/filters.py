@@ -26,7 +26,7 @@ Rate = Annotated[float, Field(ge=0, le=1e6)]
 CORPORA = Offering(lambda: Corpus.objects.values_list("name", flat=True))
 
 _WER = Coalesce("wer", -1.0)
-_STATUSES = {
+STATUSES = {
     "unreviewed": Q(verdict=""),
     "kept": Q(verdict="", kept=True),
     "dropped": Q(verdict="", kept=False),
@@ -154,9 +154,7 @@ class SegmentFilter(SegmentChoice, _Status):
 
     def narrow(self, rows: Any) -> Any:
         rows = (
-            super()
-            .narrow(rows)
-            .filter(_STATUSES.get(self.status or "", Q()), is_superseded=self.status == "superseded")
+            super().narrow(rows).filter(STATUSES.get(self.status or "", Q()), is_superseded=self.status == "superseded")
         )
         return rows.usable() if self.status == "usable" else rows
 

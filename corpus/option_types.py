@@ -74,6 +74,12 @@ def _printable(name: str) -> str:
     return name
 
 
+def _unversioned(name: str) -> str:
+    if "@" in name:
+        raise ValueError("a dataset's name may not hold @, which stands before a version; choose another")
+    return name
+
+
 def _encoding(name: str) -> str:
     try:
         b"a".decode(name or "ascii", "replace")
@@ -107,3 +113,5 @@ Language = Annotated[str, AfterValidator(_language)]
 Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100), AfterValidator(_printable)
 ]
+DatasetName = Annotated[Name, AfterValidator(_unversioned)]
+"""For one that is to be made."""

@@ -5,7 +5,17 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from corpus.filters import SegmentChoice
-from corpus.option_types import Encoding, IsFromWeb, Language, ModelName, Name, SourcePath, TargetPath, TextRule
+from corpus.option_types import (
+    DatasetName,
+    Encoding,
+    IsFromWeb,
+    Language,
+    ModelName,
+    Name,
+    SourcePath,
+    TargetPath,
+    TextRule,
+)
 from voxloom.jobs.registry import Options, Positional
 from voxloom.speech.recognisers.interface import Device, Precision
 
@@ -119,7 +129,7 @@ class IngestOptions(Options):
 
 
 class _Named(Options):
-    name: Annotated[Name, Positional]
+    name: Annotated[DatasetName, Positional]
     """What to call it. Freezing a name again makes its next version."""
 
 
@@ -155,8 +165,6 @@ class DatasetOptions(SegmentChoice, _Named):
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
-        if "@" in self.name:
-            raise ValueError("a dataset's name may not hold @, which stands before a version; choose another")
         if not (self.corpus or self.include):
             raise ValueError("name a corpus to take segments from, or a dataset to include")
         if self.dev + self.test >= 1:

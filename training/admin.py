@@ -30,7 +30,12 @@ class TrainedModelAdmin(CorpusRecordAdmin):
 
     @admin.display(description="marks")
     def marks(self, model: Any) -> str:
-        return ", ".join(["unfinished"] * (model.report is None) + ["consent withdrawn"] * model.has_lost_consent)
+        marks = {
+            "unfinished": model.report is None,
+            "consent withdrawn": model.has_lost_consent,
+            "weights removed": not model.has_weights,
+        }
+        return ", ".join(mark for mark in marks if marks[mark])
 
     @admin.display(description="go to")
     def go_to(self, model: TrainedModel) -> str:

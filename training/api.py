@@ -1,6 +1,6 @@
 """Trained models, their curves, evaluations, hypotheses and comparisons."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -14,29 +14,24 @@ from training.models import Evaluation, Hypothesis, Point, TrainedModel
 from training.options import CompareOptions
 from training.services.comparing import compare_systems
 from voxloom.jobs.api.conventions import as_parameters, from_query
-from voxloom.jobs.api.records import Records
-
-
-def _whole(record: Any, **extra: Any) -> type[serializers.ModelSerializer]:  # type: ignore[type-arg]
-    meta = type("Meta", (), {"model": record, "fields": "__all__"})
-    return type(f"{record.__name__}Serializer", (serializers.ModelSerializer,), {"Meta": meta, **extra})
+from voxloom.jobs.api.records import Records, whole
 
 
 class TrainedModels(Records):
     queryset = TrainedModel.objects.with_consent()
-    serializer_class = _whole(TrainedModel, folder=serializers.CharField(), has_lost_consent=serializers.BooleanField())
+    serializer_class = whole(TrainedModel, folder=serializers.CharField(), has_lost_consent=serializers.BooleanField())
     filters = filters.TrainedModelFilter
 
 
 class Points(Records):
     queryset = Point.objects.all()
-    serializer_class = _whole(Point)
+    serializer_class = whole(Point)
     filters = filters.PointFilter
 
 
 class Evaluations(Records):
     queryset = Evaluation.objects.select_related("dataset")
-    serializer_class = _whole(Evaluation, dataset_digest=serializers.CharField(source="dataset.digest"))
+    serializer_class = whole(Evaluation, dataset_digest=serializers.CharField(source="dataset.digest"))
     filters = filters.EvaluationFilter
     permissions: ClassVar = {"compare": ["training.view_hypothesis"]}
 
@@ -49,7 +44,7 @@ class Evaluations(Records):
 
 class Hypotheses(Records):
     queryset = Hypothesis.objects.all()
-    serializer_class = _whole(Hypothesis, text=serializers.CharField())
+    serializer_class = whole(Hypothesis, text=serializers.CharField())
     filters = filters.HypothesisFilter
 
 

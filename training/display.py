@@ -46,11 +46,11 @@ def comparison_lines(report: Mapping[str, Any]) -> Iterator[str]:
     where = f"{first['dataset']} ({first['split']}), with the normaliser {first['normaliser']}"
     yield f"A: {first['model']}. B: {second['model']}. {metric_name(report['metric'])} on {where}."
     relative = "" if report["relative"] is None else f" ({report['relative']:+.1%} relative)"
-    yield f"From {percent(report['a'])} to {percent(report['b'])}: {_points(report['difference'])} points{relative}."
+    yield f"From {percent(report['a'])} to {percent(report['b'])}: {points(report['difference'])} points{relative}."
     if report["interval"]:
-        yield f"95% interval: {_interval(report)} points, over {report['groups']:,} {report['resampled']}."
+        yield f"95% interval: {interval(report)} points, over {report['groups']:,} {report['resampled']}."
     if report["spelling_difference"] is not None:
-        yield f"Of the difference, {_points(report['spelling_difference'])} points are only numerals and spacing."
+        yield f"Of the difference, {points(report['spelling_difference'])} points are only numerals and spacing."
     yield f"{report['verdict'][0].upper()}{report['verdict'][1:]}."
 
 
@@ -66,8 +66,8 @@ def comparison_rows(report: Mapping[str, Any]) -> Rows:
                 f"{row['length']:,}",
                 percent(row["a"]),
                 percent(row["b"]),
-                _points(row["difference"]),
-                _interval(row),
+                points(row["difference"]),
+                interval(row),
             )
             for name, row in kinds.items()
             if len(kinds) > 1 and name in largest
@@ -86,9 +86,9 @@ def alignment_lines(steps: Sequence[Step]) -> Iterator[str]:
             rows = ["", "", ""]
 
 
-def _points(difference: float | None) -> str:
+def points(difference: float | None) -> str:
     return "" if difference is None else f"{100 * difference:+.2f}"
 
 
-def _interval(row: Mapping[str, Any]) -> str:
-    return " to ".join(map(_points, row["interval"])) if row["interval"] else "too few"
+def interval(row: Mapping[str, Any]) -> str:
+    return " to ".join(map(points, row["interval"])) if row["interval"] else "too few"

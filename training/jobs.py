@@ -10,16 +10,16 @@ from voxloom.jobs.progress import Progress
 from voxloom.jobs.registry import Needs, Outcome, job
 
 
-def _needs(device: str, datasets: Iterable[str]) -> Needs:
+def to_compute(device: str, datasets: Iterable[str]) -> Needs:
     return to_read(datasets, dataset_named, CPU if device == "cpu" else GPU)
 
 
 def _to_train(options: TrainOptions) -> Needs:
-    return _needs(options.device, [options.dataset])
+    return to_compute(options.device, [options.dataset])
 
 
 def _to_evaluate(options: EvaluateOptions) -> Needs:
-    return _needs(options.device, [options.dataset, *options.and_dataset])
+    return to_compute(options.device, [options.dataset, *options.and_dataset])
 
 
 @job(_to_train)

@@ -30,6 +30,7 @@ class TrainedModel(models.Model):
         max_length=64, help_text="Of the recipe and the cuts, to tell a resumption from a change."
     )
     report = models.JSONField(null=True, blank=True, help_text="Empty until it is finished.")
+    has_weights = models.BooleanField(default=True, help_text="An experiment keeps only those of its best model.")
     run = models.ForeignKey(Run, models.PROTECT, related_name="trained_models")
     created_at = models.DateTimeField(auto_now_add=True)
 

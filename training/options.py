@@ -27,7 +27,7 @@ def _normaliser(name: str) -> str:
 NormaliserName = Annotated[str, AfterValidator(_normaliser)]
 
 
-class TrainOptions(Options):
+class _Trained(Options):
     dataset: Annotated[Name, Positional]
     """As NAME or NAME@VERSION."""
     model: ModelName = ""
@@ -37,6 +37,11 @@ class TrainOptions(Options):
     """What to call the result. The same command again goes on where it stopped."""
     preset: Literal["slopal", "slopal-large", "elderly", "elderly-specaugment", "timing"] | None = None
     """A paper's set-up."""
+
+
+class Tuning(Options):
+    """What an experiment passes on to each of its trainings."""
+
     epochs: Annotated[float, Field(gt=0, le=10**5)] | None = None
     """(default: 3 for Whisper, 50 for NeMo)"""
     steps: Count | None = None
@@ -47,16 +52,36 @@ class TrainOptions(Options):
     """Batches in each step."""
     learning_rate: Annotated[float, Field(gt=0)] | None = None
     """(default: by the model's size and kind)"""
+    lora_rank: int = Field(0, ge=0, le=512)
+    """For Whisper: train LoRA adapters of this rank, and merge them at the end. 0 trains every weight."""
+    packing: YesNo | None = None
+    """For Whisper: fill each 30 s window with several cuts (default: yes)."""
+    gradient_checkpointing: bool = False
+    """For Whisper: less memory, for about a third more time."""
+    decode_as: Language | None = None
+    """A related language to give Whisper, if it does not know the dataset's."""
+    dev_cuts: Count = 500
+    """How many of the dev cuts each of those decodes."""
+    device: Device = "auto"
+
+    @model_validator(mode="after")
+    def _has_one_length(self) -> Self:
+        if self.epochs and self.steps:
+            raise ValueError("give either epochs or steps")
+        return self
+
+    @property
+    def tuning(self) -> dict[str, Any]:
+        return self.model_dump(include=set(Tuning.model_fields))
+
+
+class TrainOptions(Tuning, _Trained):
     schedule: Literal["linear", "cosine", "constant"] | None = None
     """(default: linear)"""
     warmup: float = Field(0.1, ge=0, lt=1)
     """The share of the steps in which the rate rises."""
     weight_decay: Share | None = None
     """(default: 0)"""
-    lora_rank: int = Field(0, ge=0, le=512)
-    """For Whisper: train LoRA adapters of this rank, and merge them at the end. 0 trains every weight."""
-    packing: YesNo | None = None
-    """For Whisper: fill each 30 s window with several cuts (default: yes)."""
     timestamp_share: Share | None = None
     """For Whisper: the share of windows that are taught with timestamps (default: 0.2)."""
     spec_augment: YesNo | None = None
@@ -67,22 +92,15 @@ class TrainOptions(Options):
     """For NeMo: make a new tokenizer and head even if the model's own can write the texts."""
     vocabulary: Annotated[int, Field(ge=16, le=65536)] | None = None
     """The size of that tokenizer (default: up to 1,024, by the amount of text)."""
-    decode_as: Language | None = None
-    """A related language to give Whisper, if it does not know the dataset's."""
     eval_every: Count | None = None
     """Steps between evaluations on dev (default: an epoch, within limits)."""
-    dev_cuts: Count = 500
-    """How many of the dev cuts each of those decodes."""
     patience: int = Field(3, ge=0, le=10**6)
     """Stop after this many evaluations with no new best. 0 never stops early."""
     checkpoint_every: Count = 200
     """Steps between checkpoints, besides one at each evaluation."""
     seed: int = Field(0, ge=0, lt=2**63)
-    device: Device = "auto"
     precision: Literal["auto", "bfloat16", "float16", "float32"] = "auto"
     """The first two are mixed with float32. auto takes the fastest that the processor has."""
-    gradient_checkpointing: bool = False
-    """For Whisper: less memory, for about a third more time."""
     processes: Annotated[int, Field(ge=1, le=64)] | None = None
     """How many train together under torchrun (default: one for each GPU that a worker reserved, or 1)."""
     fsdp: YesNo | None = None
@@ -94,8 +112,6 @@ class TrainOptions(Options):
     def _is_possible(self) -> Self:
         if not (self.model or self.preset):
             raise ValueError("name a model to start from, such as openai/whisper-small, or a preset")
-        if self.epochs and self.steps:
-            raise ValueError("give either epochs or steps")
         return self
 
     def settled(self, name: str, default: Any = None) -> Any:

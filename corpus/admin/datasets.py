@@ -12,7 +12,7 @@ from corpus.display import comparison_rows, rule_rows, split_rows
 from corpus.filters import CutFilter, DatasetFilter
 from corpus.models import Cut, Dataset
 from corpus.services.reports import dataset_report
-from voxloom.jobs.records import link
+from voxloom.jobs.records import link, link_to_start
 from voxloom.speech.spans import to_seconds
 
 
@@ -68,12 +68,14 @@ class DatasetAdmin(CorpusRecordAdmin):
 
     @admin.display(description="go to")
     def go_to(self, dataset: Dataset) -> str:
-        recipe = {name: value for name, value in dataset.recipe.items() if value not in (None, "", [])}
         return links(
             link("Cuts", "corpus_cut_changelist", dataset=dataset.pk),
             link("Export", "jobs_run_start", "export", name=dataset, out=slugify(f"{dataset.name}-{dataset.version}")),
             link("Train", "jobs_run_start", "train", dataset=dataset),
-            link("Next version", "jobs_run_start", "dataset", name=dataset.name, **recipe),
+            link("Augment", "jobs_run_start", "augment", dataset=dataset),
+            link_to_start(
+                "Next version", dataset.recipe.get("job", "dataset"), dataset.recipe | {"name": dataset.name}
+            ),
         )
 
     @admin.display(description="splits")

@@ -62,15 +62,15 @@ class SegmentAdmin(CorpusRecordAdmin):
 
     @admin.action(description="Accept those with no verdict", permissions=["change"])
     def accept(self, request: HttpRequest, segments: QuerySet[Segment]) -> None:
-        _judge(request, segments, "accepted")
+        judge(request, segments, "accepted")
 
     @admin.action(description="Reject those with no verdict", permissions=["change"])
     def reject(self, request: HttpRequest, segments: QuerySet[Segment]) -> None:
-        _judge(request, segments, "rejected")
+        judge(request, segments, "rejected")
 
     @admin.action(description="Clear the verdict", permissions=["change"])
     def clear(self, request: HttpRequest, segments: QuerySet[Segment]) -> None:
-        _judge(request, segments, "")
+        judge(request, segments, "")
 
     @admin.display(description="place")
     def place(self, segment: Segment) -> str:
@@ -94,15 +94,19 @@ class SegmentAdmin(CorpusRecordAdmin):
 
     @admin.display(description="status")
     def status(self, segment: Segment) -> str:
-        judged = segment.verdict or ("kept" if segment.kept else f"dropped: {segment.get_reason_display()}")
-        return "superseded" if segment.is_superseded else judged + ", edited" * segment.is_edited
+        return status_of(segment)
 
     @admin.display(description="bounds")
     def review(self, segment: Segment) -> str:
         return link("Open it on the review page", "corpus_segment_review", segment=segment.pk)
 
 
-def _judge(request: HttpRequest, segments: QuerySet[Segment], verdict: str) -> None:
+def status_of(segment: Segment) -> str:
+    judged = segment.verdict or ("kept" if segment.kept else f"dropped: {segment.get_reason_display()}")
+    return "superseded" if segment.is_superseded else judged + ", edited" * segment.is_edited
+
+
+def judge(request: HttpRequest, segments: QuerySet[Segment], verdict: str) -> None:
     changed, left = judge_segments(segments, verdict, overrule=not verdict)
     others = f" Left as someone judged them: {left:,}; clear their verdicts first to overrule that." * bool(left)
     messages.success(request, f"Segments changed: {changed:,}.{others} This can be reverted under Changes.")

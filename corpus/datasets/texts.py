@@ -42,7 +42,7 @@ class TextRules:
         for cut in cuts:
             supervisions = []
             for part in cut.supervisions:
-                if (text := self._rewrite(part.text, cut.language, part.span.length)) is None:
+                if (text := self.rewrite(part.text, cut.language, part.span.length)) is None:
                     break
                 source = part.text if part.source_text is None else part.source_text
                 supervisions.append(part if text == part.text else replace(part, text=text, source_text=source))
@@ -55,7 +55,7 @@ class TextRules:
             for rule, (_, changes, drops) in zip(self._spelled, self._steps, strict=True)
         ]
 
-    def _rewrite(self, text: str, language: str, samples: int) -> str | None:
+    def rewrite(self, text: str, language: str, samples: int = 0) -> str | None:
         text = one_line(text)
         for rule, changes, drops in self._steps:
             if (after := rule(text, language)) is None:

@@ -11,6 +11,9 @@ from corpus.transcripts.roster import Flag
 
 WITHDRAWN = Q(consent_withdrawn=True)
 NOT_FOR_TRAINING = WITHDRAWN | Q(consents_to_training=False)
+UNWANTED_CLONE = Q(clone_of__isnull=False) & (
+    Q(clone_of__consents_to_cloning=False) | Q(clone_of__merged_into__consents_to_cloning=False)
+)
 UNDETERMINED = "und"
 """The language of a corpus whose source does not name one."""
 
@@ -41,11 +44,15 @@ class SpeakerQuerySet(models.QuerySet["Speaker"]):
     def ids(self, people: Q) -> list[int]:
         return list(self.filter(people).order_by().values_list("pk", flat=True))
 
+    def refusing(self, people: Q) -> list[int]:
+        """Those `people`, and the clones of anyone who does not consent to being cloned."""
+        return self.ids(people) + self.ids(UNWANTED_CLONE)
+
 
 @pghistory.track(
     pghistory.UpdateEvent(row=pghistory.Old),
     pghistory.DeleteEvent(),
-    exclude=["words", "imported"],
+    exclude=["words", "imported", "clone_of"],
     obj_field=pghistory.ObjForeignKey(related_name="events"),
 )
 class Speaker(models.Model):
@@ -73,6 +80,9 @@ class Speaker(models.Model):
     candidates = ArrayField(models.TextField(), default=list, blank=True, help_text="Whom a flagged name may mean.")
     is_confirmed = models.BooleanField("confirmed", default=False, help_text="A person has settled who this is.")
     merged_into = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="merged")
+    clone_of = models.ForeignKey(
+        "self", models.PROTECT, null=True, blank=True, related_name="clones", help_text="For a synthetic voice."
+    )
     consents_to_training = models.BooleanField(default=True)
     consents_to_cloning = models.BooleanField(default=False)
     consent_withdrawn = models.BooleanField(

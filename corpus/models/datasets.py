@@ -7,7 +7,7 @@ from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.db.models import Exists, F, OuterRef, Q
 
-from corpus.models.corpora import NOT_FOR_TRAINING, WITHDRAWN, Corpus, Speaker
+from corpus.models.corpora import NOT_FOR_TRAINING, UNWANTED_CLONE, WITHDRAWN, Corpus, Speaker
 from corpus.models.segments import Segment
 from voxloom.jobs.models import Run
 from voxloom.speech import cuts
@@ -17,7 +17,7 @@ from voxloom.speech.cuts import SPLITS
 class DatasetQuerySet(models.QuerySet["Dataset"]):
     def with_consent(self) -> Self:
         """Adds `has_lost_consent`: someone in it has since withdrawn, or refused training."""
-        refusing = Speaker.objects.filter(NOT_FOR_TRAINING).values("pk")
+        refusing = Speaker.objects.filter(NOT_FOR_TRAINING | UNWANTED_CLONE).values("pk")
         members = Speaker.objects.filter(Q(pk__in=refusing) | Q(merged_into__in=refusing))
         holding = Dataset.speakers.through.objects.filter(dataset=OuterRef("pk"), speaker__in=members)
         return self.annotate(has_lost_consent=Exists(holding))
@@ -58,7 +58,7 @@ class CutQuerySet(models.QuerySet["Cut"]):
         return self._without(WITHDRAWN)
 
     def _without(self, people: Q) -> Self:
-        if not (speakers := Speaker.objects.ids(people)):
+        if not (speakers := Speaker.objects.refusing(people)):
             return self
         sources = Segment.objects.filter(pk__any=OuterRef("segments"))
         return self.filter(~Exists(sources.holding(speakers)))

@@ -50,13 +50,16 @@ class SegmentQuerySet(models.QuerySet["Segment"]):
 
     def usable(self) -> Self:
         """Accepted, or kept with no verdict; and with everyone's consent to training."""
-        return self.current().filter(JUDGED_GOOD).without(NOT_FOR_TRAINING)
+        return self.current().filter(JUDGED_GOOD).consented()
+
+    def consented(self) -> Self:
+        return self.without(NOT_FOR_TRAINING)
 
     def audible(self) -> Self:
         return self.without(WITHDRAWN)
 
     def without(self, people: Q) -> Self:
-        speakers = Speaker.objects.ids(people)
+        speakers = Speaker.objects.refusing(people)
         return self.filter(~_may_hold(speakers)) if speakers else self
 
     def holding(self, speakers: Collection[int]) -> Self:

@@ -34,7 +34,7 @@ def audition(source: Source, span: Span) -> Audio:
 
 def is_audible_whole(recording: Recording) -> bool:
     """False if it may hold the voice of someone who withdrew consent, in a segment or not."""
-    if not (speakers := Speaker.objects.ids(WITHDRAWN)):
+    if not (speakers := Speaker.objects.refusing(WITHDRAWN)):
         return True
     turns = Turn.objects.filter(session__recordings=recording, speaker__any=speakers)
     same_file = Segment.objects.filter(recording__corpus=recording.corpus_id, recording__name=recording.name)

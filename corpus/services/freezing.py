@@ -14,7 +14,7 @@ from corpus.models import Dataset, Segment, Speaker
 from corpus.options import DatasetOptions
 from corpus.services.leaks import LEAKS_SHOWN
 from corpus.services.reports import dataset_report
-from corpus.services.selection import Selection
+from corpus.services.selection import Made, Selection
 from voxloom.jobs.bulk import analyse, copy_rows, integer_array
 from voxloom.jobs.locks import advisory_lock
 from voxloom.jobs.progress import Progress
@@ -28,9 +28,20 @@ _MANY_ROWS = 1000
 _COLUMNS = "dataset split name conversation offset length language segments tracks supervisions"
 
 
-@piling_up()
 def freeze(options: DatasetOptions, progress: Progress) -> Outcome:
-    selection = Selection(options)
+    return _freeze(options, Selection(options, Made()), progress)
+
+
+def freeze_made(
+    name: str, made: Made, progress: Progress, *, include: Sequence[Dataset], share_speakers: bool
+) -> Dataset:
+    """The cuts that another job made, beside those of `include`."""
+    options = DatasetOptions.model_construct(name=name, include=list(map(str, include)), share_speakers=share_speakers)
+    return Dataset.objects.get(pk=_freeze(options, Selection(options, made), progress).report["id"])
+
+
+@piling_up()
+def _freeze(options: DatasetOptions, selection: Selection, progress: Progress) -> Outcome:
     with tempfile.TemporaryFile(dir=settings.VOXLOOM_HOME, buffering=2**20) as spool:
         pool = selection.gather(spool, progress)
         progress.begin("Splitting, and looking for leaks")

@@ -6,14 +6,14 @@ from django.db.models import BigIntegerField, Func, OuterRef, Q, QuerySet, Subqu
 from django.db.models.functions import Coalesce
 
 from corpus.models import Segment, Speaker, Tally
-from corpus.models.corpora import NOT_FOR_TRAINING
+from corpus.models.corpora import NOT_FOR_TRAINING, UNWANTED_CLONE
 from corpus.models.segments import JUDGED_GOOD, LENGTH
 
 
 def with_totals[Rows: QuerySet[Any]](rows: Rows) -> Rows:
     """Adds `good_segments` and `good_samples` to corpora, speakers or sessions."""
     kind = rows.model._meta.model_name
-    refusing = Q(speaker__in=Speaker.objects.filter(NOT_FOR_TRAINING))
+    refusing = Q(speaker__in=Speaker.objects.filter(NOT_FOR_TRAINING | UNWANTED_CLONE))
     if kind == "session":
         segments = Segment.objects.current().filter(JUDGED_GOOD, ~refusing, recording__session=OuterRef("pk"))
         return rows.annotate(good_segments=_sum(segments, 1), good_samples=_sum(segments, LENGTH))

@@ -20,6 +20,8 @@ def merge_speakers(into: Speaker, others: Collection[int]) -> None:
             raise VoxloomError("they are of different corpora; to mark one person in two, give both the same source id")
         if gone := next((speaker for speaker in held.values() if speaker.merged_into_id), None):
             raise VoxloomError(f"{gone} has already been merged into {gone.merged_into}; merge that one")
+        if len({speaker.clone_of_id for speaker in held.values()}) > 1:
+            raise VoxloomError("a cloned voice depends on its original's consent, so it cannot be merged with another")
         kept = held.pop(into.pk)
         for speaker in held.values():
             _absorb(kept, speaker)

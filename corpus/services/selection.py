@@ -2,8 +2,9 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from typing import IO
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import IO, Any
 
 from django.db import transaction
 from django.db.models import Count
@@ -13,7 +14,7 @@ from corpus.alignment.scores import Reason
 from corpus.datasets.pool import Pool
 from corpus.datasets.texts import TextRules
 from corpus.datasets.windows import cut_windows
-from corpus.models import Alignment, Recording, Segment, Speaker
+from corpus.models import Alignment, Corpus, Recording, Segment, Speaker
 from corpus.models.segments import SegmentQuerySet
 from corpus.options import DatasetOptions
 from corpus.services.cuts import frozen_cuts, segment_cuts
@@ -27,18 +28,30 @@ from voxloom.speech.spans import Span, to_samples
 _STEP = 1000
 
 
+@dataclass(frozen=True, slots=True)
+class Made:
+    """Cuts that a job made for a dataset, each with its split."""
+
+    cuts: Iterable[Cut] = ()
+    corpora: Sequence[Corpus] = ()
+    recipe: Mapping[str, Any] = field(default_factory=dict)
+    """The job's kind, as `job`, and its options."""
+    notes: Sequence[str] = ()
+
+
 class Selection:
-    def __init__(self, options: DatasetOptions) -> None:
-        self._options = options
+    def __init__(self, options: DatasetOptions, made: Made) -> None:
+        self._options, self._made = options, made
         self._named = [corpus_named(name) for name in options.corpus]
         self._included = [dataset_named(name) for name in options.include]
         self._left_out = Counter[str]()
         self.corpora = {*self._named, *(corpus for dataset in self._included for corpus in corpora_of(dataset))}
-        self.recipe = options.model_dump(mode="json", exclude={"name", "dry_run"}) | {
+        self.corpora.update(made.corpora)
+        self.recipe = made.recipe or options.model_dump(mode="json", exclude={"name", "dry_run"}) | {
             "include": list(map(str, self._included))
         }
         self.rules = TextRules(options.rule)
-        self.notes = options.cautions() if self._named else []
+        self.notes = [*(options.cautions() if self._named else ()), *made.notes]
         self.source_speakers = set[int]()
         """Of the segments that the selected ones were derived from."""
         for name in {*options.speaker, *options.not_speaker}:
@@ -57,7 +70,7 @@ class Selection:
         segments, count = self._segments()
         progress.begin("Reading the segments", count + sum(dataset.report["cuts"] for dataset in self._included))
         with transaction.atomic():
-            for number, cut in enumerate(itertools.chain(self._frozen(), self._fresh(segments)), 1):
+            for number, cut in enumerate(itertools.chain(self._frozen(), self._fresh(segments), self._made.cuts), 1):
                 if (text := cut.text) or self._options.benchmark:
                     pool.add(cut, text)
                 else:

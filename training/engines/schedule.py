@@ -9,6 +9,11 @@ _STEPS_WANTED, _SMALLEST_BATCH, _LARGEST_BATCH = 50, 2, 16
 _MOST_EVALUATIONS, _LONGEST_UNEVALUATED = 20, 1000
 
 
+def suited_batch(examples: int) -> int:
+    """A small dataset gets small batches, or an epoch would be only a few steps."""
+    return min(max(examples // _STEPS_WANTED, _SMALLEST_BATCH), _LARGEST_BATCH)
+
+
 @dataclass(frozen=True, slots=True)
 class Schedule:
     recipe: Recipe
@@ -18,13 +23,10 @@ class Schedule:
 
     @property
     def batch_size(self) -> int:
-        """By default a small dataset gets small batches, or an epoch would be only a few steps."""
         suited = (
-            self.examples // _STEPS_WANTED // self.recipe.processes
-            if self.recipe.engine == "whisper"
-            else _LARGEST_BATCH
+            suited_batch(self.examples // self.recipe.processes) if self.recipe.engine == "whisper" else _LARGEST_BATCH
         )
-        return self.recipe.batch_size or min(max(suited, _SMALLEST_BATCH), _LARGEST_BATCH)
+        return self.recipe.batch_size or suited
 
     @property
     def epoch_steps(self) -> float:

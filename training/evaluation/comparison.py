@@ -3,7 +3,7 @@
 import bisect
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Pair(NamedTuple):
 
 
 def compare_pairs(pairs: Sequence[Pair]) -> dict[str, Any]:
-    unit, group_of = _unit(pairs)
+    _, group_of = _unit(pairs)
     shares = dict(zip((id(pair) for pair in pairs), overlap_shares([pair.cut for pair in pairs]), strict=True))
     aspects: dict[str, Callable[[Pair], str]] = {
         "age": lambda pair: _shared(pair.cut, _decade),
@@ -42,8 +42,19 @@ def compare_pairs(pairs: Sequence[Pair]) -> dict[str, Any]:
         kinds = _grouped(pairs, kind_of)
         names = sorted(kinds, key=lambda name: (order.index(name) if name in order else -1, name))
         by[aspect] = {name: _difference(kinds[name], group_of) for name in names}
+    return whole_difference(pairs) | {"by": by}
+
+
+def whole_difference(pairs: Sequence[Pair]) -> dict[str, Any]:
+    unit, group_of = _unit(pairs)
     whole = _difference(pairs, group_of)
-    return whole | {"resampled": unit, "verdict": _verdict(whole, unit), "by": by}
+    return whole | {"resampled": unit, "verdict": _verdict(whole, unit)}
+
+
+def rate_interval(pairs: Sequence[Pair]) -> tuple[float, float] | None:
+    """Of the second system's own rate, which is its difference from a faultless one."""
+    faultless = [pair._replace(first=Counts(length=pair.first.length)) for pair in pairs]
+    return cast("tuple[float, float] | None", whole_difference(faultless)["interval"])
 
 
 def overlap_shares(cuts: Sequence[Cut]) -> list[float]:

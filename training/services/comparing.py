@@ -2,6 +2,8 @@
 
 import itertools
 import os
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +26,7 @@ def compare_systems(options: CompareOptions) -> dict[str, Any]:
     reports = [evaluation_report(evaluation) for evaluation in (first, second)]
     if options.metric not in reports[0]["counts"]:
         raise VoxloomError(f"these evaluations have no {options.metric}; use one of {', '.join(reports[0]['counts'])}")
-    compared = compare_pairs(_pairs(first, second, options.metric))
+    compared = compare_pairs(pairs_of([first], [second], options.metric))
     words = reports[0]["counts"]["wer"]["length"]
     spelling = (
         (reports[1]["spelling_errors"] - reports[0]["spelling_errors"]) / words
@@ -88,17 +90,23 @@ def _evaluations(name: str, options: CompareOptions) -> list[Evaluation]:
     )
 
 
-def _pairs(first: Evaluation, second: Evaluation, metric: str) -> list[Pair]:
-    theirs = dict(second.hypotheses.values_list("cut_digest", f"counts__{metric}"))
-    mine = {
-        cut: (digest, counts)
-        for cut, digest, counts in first.hypotheses.values_list("cut", "cut_digest", f"counts__{metric}")
-    }
-    cuts = list(frozen_cuts(Cut.objects.filter(pk__any=mine)))
+def pairs_of(firsts: Sequence[Evaluation], seconds: Sequence[Evaluation], metric: str) -> list[Pair]:
+    """Each side may be several seeds of one system, on the same cuts. Their counts are summed, to the same length."""
+    mine, theirs = _summed(firsts, metric, times=len(seconds)), _summed(seconds, metric, times=len(firsts))
+    digests = dict(firsts[0].hypotheses.values_list("cut", "cut_digest"))
+    cuts = list(frozen_cuts(Cut.objects.filter(pk__any=digests)))
     recordings = Recording.objects.filter(pk__any={cut.tracks[0].source.recording_id for cut in cuts})
     places = {pk: (corpus, session) for pk, corpus, session in recordings.values_list("pk", "corpus__name", "session")}
     return [
-        Pair(cut, *places[cut.tracks[0].source.recording_id or 0], Counts(*counts), Counts(*theirs[digest]))
+        Pair(cut, *places[cut.tracks[0].source.recording_id or 0], mine[digest], theirs[digest])
         for cut in cuts
-        for digest, counts in [mine[cut.cut_id or 0]]
+        for digest in [digests[cut.cut_id or 0]]
     ]
+
+
+def _summed(evaluations: Sequence[Evaluation], metric: str, *, times: int) -> dict[str, Counts]:
+    sums = defaultdict[str, Counts](Counts)
+    for evaluation in evaluations:
+        for digest, counts in evaluation.hypotheses.values_list("cut_digest", f"counts__{metric}"):
+            sums[digest] += Counts(*(times * count for count in counts))
+    return sums

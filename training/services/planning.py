@@ -20,11 +20,10 @@ from training.options import TrainOptions
 from training.services.systems import System, system_named
 from voxloom.speech.cuts import DEV, TRAIN, Cut
 from voxloom.speech.errors import VoxloomError
-from voxloom.speech.languages import primary_code
+from voxloom.speech.languages import is_scored_by_character
 from voxloom.speech.recognisers import recogniser_identity
 from voxloom.speech.recognisers.folders import NEMO, locate_model
 
-_SCORED_BY_CHARACTER = {"bo", "cmn", "ja", "km", "ko", "lo", "my", "th", "yue", "zh"}
 _ONLY_FOR = {
     "whisper": ("lora_rank", "packing", "timestamp_share", "gradient_checkpointing"),
     "nemo": ("new_tokenizer", "vocabulary"),
@@ -116,6 +115,6 @@ def _recipe(options: TrainOptions, engine: EngineName, base: str, train: Sequenc
         timestamp_share=settled("timestamp_share", 0.2) * is_whisper,
         spec_augment=settled("spec_augment", "no" if is_whisper else "yes") == "yes",
         processes=processes,
-        metric="cer" if primary_code(train[0].language) in _SCORED_BY_CHARACTER else "wer",
+        metric="cer" if is_scored_by_character(train[0].language) else "wer",
         **options.model_dump(include=set(as_given.split())),
     )

@@ -36,6 +36,10 @@ def system_named(name: str) -> System:
     if trained := models.first():
         if trained.report is None:
             raise VoxloomError(f"the training of {trained} has not finished; run its `train` command again")
+        if not trained.has_weights:
+            raise VoxloomError(
+                f"the weights of {trained} were removed, since its experiment had a better model; train another like it"
+            )
         return System(trained.name, str(trained.folder), trained, tuple(trained.trained_on))
     if not ("/" in (name := full_name(name)) or name.startswith(("stt_", "fastconformer-"))):
         known = ", ".join(TrainedModel.objects.values_list("name", flat=True)[:20])

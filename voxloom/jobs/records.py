@@ -1,6 +1,7 @@
 """The base of every admin page for rows that jobs make."""
 
 import hashlib
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -25,6 +26,13 @@ def link(words: object, page: str, /, *arguments: object, **query: Any) -> SafeS
     return format_html('<a class="text-primary-600" href="{}">{}</a>', url, words)
 
 
+def link_to_start(words: str, kind: str, options: Mapping[str, Any]) -> SafeString:
+    """To a job's form, filled in."""
+    return link(
+        words, "jobs_run_start", kind, **{key: value for key, value in options.items() if value not in (None, "", [])}
+    )
+
+
 class UnstaleForm(forms.ModelForm):  # type: ignore[type-arg]
     """Refuses to save over what someone else changed after it was opened."""
 
@@ -37,6 +45,8 @@ class UnstaleForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def clean(self) -> None:
         super().clean()
+        if not self.instance.pk:
+            return
         # The admin's transaction holds this lock until the row is saved.
         now = type(self.instance)._base_manager.select_for_update(no_key=True).get(pk=self.instance.pk)
         if self.data.get("seen", self._digest(now)) != self._digest(now):
@@ -61,7 +71,7 @@ class RecordAdmin(ModelAdmin):
     """For rows that jobs make. They are never added or deleted by hand, and only `editable` fields change."""
 
     editable: tuple[str, ...] = ()
-    paragraphs = ("text", "source", "consent_note")
+    paragraphs: tuple[str, ...] = ("text", "source", "consent_note")
     """The text fields that may have several lines."""
     filters: type[Filter] | None = None
     form = UnstaleForm
@@ -110,4 +120,4 @@ class RecordAdmin(ModelAdmin):
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         # A job may have written the other columns since this row was read.
-        obj.save(update_fields=form.edited())
+        obj.save(update_fields=form.edited() if change else None)

@@ -4,13 +4,16 @@ from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import DefaultRouter
 
+from augmentation import api as augmentation
 from corpus import api as corpus
 from training import api as training
 from voxloom.jobs.api.runs import Runs, Workers, job_urls
 
 router = DefaultRouter()
 router.include_format_suffixes = False
-for prefix, records in (corpus.ROUTES | training.ROUTES | {"runs": Runs, "workers": Workers}).items():
+for prefix, records in (
+    corpus.ROUTES | training.ROUTES | augmentation.ROUTES | {"runs": Runs, "workers": Workers}
+).items():
     router.register(prefix, records)
 
 urlpatterns = [

@@ -5,12 +5,12 @@ from typing import Any
 from django.contrib.auth.models import Group, Permission
 from django.db.models import Q
 
-_APPS = ("corpus", "jobs", "training")
+_APPS = ("augmentation", "corpus", "jobs", "training")
 _VIEWING = Q(codename__startswith="view_", content_type__app_label__in=_APPS) & ~Q(codename__endswith="event")
 _BESIDES_VIEWING = {
     "viewer": "",
     "curator": "listen_segment change_segment change_speaker change_session add_session add_sample",
-    "engineer": "listen_segment change_corpus add_session add_run change_run",
+    "engineer": "listen_segment change_corpus add_session add_run change_run add_prompt change_prompt",
 }
 
 

@@ -14,6 +14,7 @@ VOXLOOM_PRIVATE_DATABASE = not os.environ.get("DATABASE_URL")
 VOXLOOM_PREPARE_DATABASE = "voxloom.site.schema.prepare_database"
 VOXLOOM_MEDIA = [Path(folder).resolve() for folder in os.environ.get("VOXLOOM_MEDIA", "").split(":") if folder]
 VOXLOOM_MEDIA_ROOTS = "corpus.services.relinking.media_root_paths"
+VOXLOOM_ENDPOINTS = [url.rstrip("/") for url in os.environ.get("VOXLOOM_ENDPOINTS", "").replace(",", " ").split()]
 VOXLOOM_URL = environment.public_url()
 VOXLOOM_PROXY = os.environ.get("VOXLOOM_PROXY") or "127.0.0.1"
 VOXLOOM_HEARTBEAT_S = 2.0
@@ -61,6 +62,7 @@ INSTALLED_APPS = [
     "voxloom.jobs",
     "corpus",
     "training",
+    "augmentation",
     "voxloom.site",
 ]
 

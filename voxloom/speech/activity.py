@@ -21,6 +21,8 @@ CHUNK = 1024 * _WINDOW
 _WARM_UP = 32 * _WINDOW
 _STARTS, _GOES_ON = 0.5 * 255, 0.25 * 255
 _FLOOR_DB = -120
+_LATE_FRAMES, _ABOVE_NOISE_DB, _QUIETEST_DB = 8, 8, 32
+_SHORTEST_PAUSE = to_samples(0.18)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -49,6 +51,21 @@ class Activity:
             if self.voice[start:end].max() >= _STARTS
         ]
 
+    def sounding(self) -> list[Span]:
+        """The speech between pauses, to the frame. Silero's stretches run on past the sound, and over pauses."""
+        if not (speech := self.speech()):
+            return []
+        level, is_speech = self.decibels(0, len(self.level)), np.zeros(len(self.level), bool)
+        for start, end in speech:
+            is_speech[max(start // FRAME - _LATE_FRAMES, 0) : -(-end // FRAME)] = True
+        loud = np.percentile(level[is_speech], 90)
+        edge = np.clip(np.percentile(level, 5) + _ABOVE_NOISE_DB, loud - _QUIETEST_DB, loud - _QUIETEST_DB / 3)
+        spans: list[Span] = []
+        for start, end in (FRAME * true_runs(is_speech & (level > edge))).tolist():
+            joins = spans and start - spans[-1].end < _SHORTEST_PAUSE
+            spans.append(Span(spans.pop().start if joins else start, min(end, self.length)))
+        return [span for span in spans if span.length > 3 * FRAME]
+
     def quietest(self, span: Span) -> int:
         """The sample in `span` that is least likely to lie within a word."""
         start, end = span.start // FRAME, span.end // FRAME
@@ -68,17 +85,25 @@ def detect_activity(pcm: Pcm) -> Activity:
     return Activity(voice, level, pcm.length)
 
 
+def clip_activity(audio: Audio) -> Activity:
+    voice, level = _measured(audio)
+    return Activity(voice, level, len(audio))
+
+
 def _measure(pcm: Pcm, start: int) -> NDArray[np.uint8]:
+    lead = min(start, _WARM_UP)
+    return _measured(pcm.read(Span(start - lead, start + CHUNK)))[:, lead // FRAME :]
+
+
+def _measured(audio: Audio) -> NDArray[np.uint8]:
     from faster_whisper.vad import get_vad_model
 
-    lead = min(start, _WARM_UP)
-    audio = pcm.read(Span(start - lead, start + CHUNK))
     audio = np.pad(audio, (0, -len(audio) % _WINDOW))
     level = 2 * (_loudness(audio) - _FLOOR_DB)
     # Silero misses speech that was recorded very quietly.
     gain = np.clip(0.3 / max(float(np.abs(audio).max()), 1e-9), 1, 50)
     voice = 255 * get_vad_model()(audio * np.float32(gain)).ravel().repeat(_WINDOW // FRAME)
-    return np.stack([voice, level])[:, lead // FRAME :].round().clip(0, 255).astype(np.uint8)
+    return np.stack([voice, level]).round().clip(0, 255).astype(np.uint8)
 
 
 def _loudness(audio: Audio) -> NDArray[np.float32]:

@@ -95,6 +95,14 @@ def excerpt(path: Path, span: Span, *, length: int, channel: int | None = None) 
         return np.concatenate(blocks)[span.start - start : span.end - start] if start <= span.start else None
 
 
+def resampled(audio: Audio, rate: float, wanted: float = SAMPLE_RATE) -> Audio:
+    if rate == wanted:
+        return audio
+    import soxr
+
+    return np.asarray(soxr.resample(audio, rate, wanted))
+
+
 def to_pcm16(audio: Audio) -> NDArray[np.int16]:
     return np.clip(np.rint(audio * _FULL_SCALE), -_FULL_SCALE, _FULL_SCALE - 1).astype("<i2")
 

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Struct, json
 from msgspec.structs import replace
 
-from voxloom.speech.audio import Audio
+from voxloom.speech.audio import Audio, resampled
 from voxloom.speech.spans import SAMPLE_RATE, Span
 
 SPLITS = TRAIN, DEV, TEST = "train", "dev", "test"
@@ -133,7 +133,7 @@ class Cut(Struct, frozen=True, gc=False):
         """Mix the tracks. A mix that would clip is turned down as a whole."""
         mix = np.zeros(self.length, np.float32)
         for track in self.tracks:
-            audio = _at_speed(read(track.source, track.span), track.speed)[: track.length]
+            audio = resampled(read(track.source, track.span), SAMPLE_RATE * track.speed)[: track.length]
             mix[track.offset : track.offset + len(audio)] += audio * np.float32(10 ** (track.gain_db / 20))
         mix /= np.abs(mix).max(initial=1)
         return mix
@@ -147,11 +147,3 @@ def span_name(conversation: str, start: int, end: int) -> str:
 def one_line(text: str) -> str:
     """With each run of spaces, tabs and line breaks as one space."""
     return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
-
-
-def _at_speed(audio: Audio, speed: float) -> Audio:
-    if speed == 1:
-        return audio
-    import soxr
-
-    return np.asarray(soxr.resample(audio, SAMPLE_RATE * speed, SAMPLE_RATE))

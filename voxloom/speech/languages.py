@@ -18,5 +18,10 @@ def primary_code(code: str) -> str:
     return code.partition("-")[0]
 
 
+def is_scored_by_character(code: str) -> bool:
+    """Its writers do not space words, or do not agree on how."""
+    return primary_code(code) in {"bo", "cmn", "ja", "km", "ko", "lo", "my", "th", "yue", "zh"}
+
+
 def whisper_language(code: str) -> str:
     return {"cmn": "zh", "fil": "tl", "jv": "jw", "nb": "no"}.get(primary := primary_code(code), primary)

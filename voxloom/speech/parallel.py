@@ -22,9 +22,7 @@ def map_in_order[T, R](function: Callable[[T], R], items: Iterable[T], *, proces
     if processes == 1 or len(first) <= _FEW_BATCHES:
         yield from map(function, itertools.chain.from_iterable(batches_in_all))
         return
-    # A forked process would share its parent's database connection.
-    context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(processes, context, initializer=_serve_parent)
+    pool = process_pool(processes)
     try:
         pending: deque[Future[list[R]]] = deque()
         for batch in batches_in_all:
@@ -35,6 +33,11 @@ def map_in_order[T, R](function: Callable[[T], R], items: Iterable[T], *, proces
             yield from pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def process_pool(processes: int) -> ProcessPoolExecutor:
+    # A forked process would share its parent's database connection.
+    return ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), initializer=_serve_parent)
 
 
 def _apply[T, R](function: Callable[[T], R], batch: Sequence[T]) -> list[R]:

@@ -79,6 +79,12 @@ class Records(ReadOnlyModelViewSet):  # type: ignore[type-arg]
         return rows
 
 
+def whole(record: Any, *without: str, **extra: Any) -> type[serializers.ModelSerializer]:  # type: ignore[type-arg]
+    """A serializer of all the record's fields, but for those named."""
+    meta = type("Meta", (), {"model": record, "exclude": without})
+    return type(f"{record.__name__}Serializer", (serializers.ModelSerializer,), {"Meta": meta, **extra})
+
+
 @extend_schema_field(float)
 class Seconds(serializers.ReadOnlyField):
     def to_representation(self, value: int) -> float:

@@ -25,13 +25,13 @@ def locate_model(name: str) -> tuple[str, Path]:
         return NEMO, Path(name)
     # NVIDIA's own documents leave out the owner.
     name = f"nvidia/{name}" if name.startswith("stt_") and not Path(name).is_dir() else name
-    folder = _fetched(name, "*.json", "*.txt", "model.bin")
+    folder = fetched(name, "*.json", "*.txt", "model.bin")
     is_native = (folder / "config.json").exists() and model_type(folder) in _NATIVE
-    if not is_native and (file := min(_fetched(name, "*.nemo").glob("*.nemo"), default=None)):
+    if not is_native and (file := min(fetched(name, "*.nemo").glob("*.nemo"), default=None)):
         return NEMO, file
-    _fetched(name, "model*.safetensors")
+    fetched(name, "model*.safetensors")
     if not any(folder.glob("model*.*")):
-        _fetched(name, "pytorch_model*.bin")
+        fetched(name, "pytorch_model*.bin")
     return model_type(folder), folder
 
 
@@ -45,7 +45,7 @@ def parameter_count(folder: Path) -> int | None:
     return count or None
 
 
-def _fetched(name: str, *patterns: str) -> Path:
+def fetched(name: str, *patterns: str) -> Path:
     """The folder `name`, or else these files of that Hugging Face model, downloaded once."""
     if Path(name).is_dir():
         return Path(name)
@@ -86,7 +86,7 @@ def ctranslate2_folder(folder: Path) -> Path:
     """A Whisper model in the form that faster-whisper reads, converted once for each user."""
     if (folder / "model.bin").exists():
         return folder
-    converted = user_cache_path("voxloom", ensure_exists=True) / f"whisper-{fingerprint(folder)}"
+    converted = conversion_of(folder)
     with locked(converted.with_suffix(".lock")):
         if not converted.exists():
             partial = converted.with_suffix(".partial")
@@ -94,6 +94,10 @@ def ctranslate2_folder(folder: Path) -> Path:
             _convert(folder, partial)
             partial.rename(converted)
     return converted
+
+
+def conversion_of(folder: Path) -> Path:
+    return user_cache_path("voxloom", ensure_exists=True) / f"whisper-{fingerprint(folder)}"
 
 
 def quieten_transformers() -> None:

@@ -1,0 +1,1 @@
+"""Synthetic speech for an under-represented group: paraphrase, synthesise, verify, ablate."""

@@ -1,0 +1,3 @@
+from augmentation.admin import prompts, results, utterances
+
+__all__ = ["prompts", "results", "utterances"]

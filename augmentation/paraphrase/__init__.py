@@ -1,0 +1,1 @@
+"""Having a language model reword sentences, and checking what it wrote."""

@@ -1,0 +1,1 @@
+"""Who speaks which sentence, and which conditions an ablation has."""
