@@ -39,6 +39,7 @@ bench: .venv/.everything
 	$(BIN)/python -m benchmarks.scoring
 	$(BIN)/python -m benchmarks.finetuning
 	$(BIN)/python -m benchmarks.evaluating
+	$(BIN)/python -m benchmarks.augmenting
 	$(BIN)/python -m benchmarks.scale 400000
 	$(BIN)/python -m benchmarks.scale 4000000
 

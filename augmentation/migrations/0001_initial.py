@@ -6,153 +6,297 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('corpus', '0003_clones'),
-        ('jobs', '0002_run_pid'),
-        ('training', '0002_weights'),
+        ("corpus", "0003_clones"),
+        ("jobs", "0002_run_pid"),
+        ("training", "0002_weights"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Calibration',
+            name="Calibration",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(max_length=64, unique=True)),
-                ('verifier', models.TextField()),
-                ('error_rates', django.contrib.postgres.fields.ArrayField(base_field=models.FloatField(), help_text='The CER of each clip.')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=64, unique=True)),
+                ("verifier", models.TextField()),
+                (
+                    "error_rates",
+                    django.contrib.postgres.fields.ArrayField(
+                        base_field=models.FloatField(), help_text="The CER of each clip."
+                    ),
+                ),
             ],
             options={
-                'default_permissions': (),
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
-            name='Ablation',
+            name="Ablation",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=60, unique=True)),
-                ('options', models.JSONField()),
-                ('report', models.JSONField(blank=True, help_text='Empty until it is first finished.', null=True)),
-                ('dataset', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='ablations', to='corpus.dataset')),
-                ('run', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='ablations', to='jobs.run')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=60, unique=True)),
+                ("options", models.JSONField()),
+                ("report", models.JSONField(blank=True, help_text="Empty until it is first finished.", null=True)),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="ablations", to="corpus.dataset"
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="ablations", to="jobs.run"
+                    ),
+                ),
             ],
             options={
-                'ordering': ('-id',),
+                "ordering": ("-id",),
             },
         ),
         migrations.CreateModel(
-            name='Prompt',
+            name="Prompt",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=100)),
-                ('language', models.CharField(blank=True, help_text='Empty for any that has no prompt of its own.', max_length=35)),
-                ('instructions', models.TextField(help_text='{min_words} and {max_words} are filled in. Voxloom adds how to answer.', max_length=10000)),
-                ('examples', models.TextField(blank=True, help_text='One on each line: sentence => rewriting. Small models need some.', max_length=10000)),
-                ('min_words', models.PositiveSmallIntegerField(default=3)),
-                ('max_words', models.PositiveSmallIntegerField(default=20, help_text='At most 80.')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "language",
+                    models.CharField(
+                        blank=True, help_text="Empty for any that has no prompt of its own.", max_length=35
+                    ),
+                ),
+                (
+                    "instructions",
+                    models.TextField(
+                        help_text="{min_words} and {max_words} are filled in. Voxloom adds how to answer.",
+                        max_length=10000,
+                    ),
+                ),
+                (
+                    "examples",
+                    models.TextField(
+                        blank=True,
+                        help_text="One on each line: sentence => rewriting. Small models need some.",
+                        max_length=10000,
+                    ),
+                ),
+                ("min_words", models.PositiveSmallIntegerField(default=3)),
+                ("max_words", models.PositiveSmallIntegerField(default=20, help_text="At most 80.")),
             ],
             options={
-                'ordering': ('name', 'language'),
-                'constraints': [models.UniqueConstraint(fields=('name', 'language'), name='prompt_once'), models.CheckConstraint(condition=models.Q(('max_words__lte', 80), ('min_words__gte', 1), ('min_words__lte', models.F('max_words'))), name='prompt_lengths_in_order', violation_error_message='The fewest words must be 1 or more, and the most no fewer and at most 80.')],
+                "ordering": ("name", "language"),
+                "constraints": [
+                    models.UniqueConstraint(fields=("name", "language"), name="prompt_once"),
+                    models.CheckConstraint(
+                        condition=models.Q(
+                            ("max_words__lte", 80), ("min_words__gte", 1), ("min_words__lte", models.F("max_words"))
+                        ),
+                        name="prompt_lengths_in_order",
+                        violation_error_message="The fewest words must be 1 or more, and the most no fewer and at most 80.",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
-            name='Reply',
+            name="Reply",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('llm', models.TextField(verbose_name='LLM')),
-                ('prompt', models.JSONField(help_text='As it stood then.')),
-                ('text', models.TextField(blank=True)),
-                ('tokens_in', models.PositiveIntegerField()),
-                ('tokens_out', models.PositiveIntegerField()),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('run', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='replies', to='jobs.run')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("llm", models.TextField(verbose_name="LLM")),
+                ("prompt", models.JSONField(help_text="As it stood then.")),
+                ("text", models.TextField(blank=True)),
+                ("tokens_in", models.PositiveIntegerField()),
+                ("tokens_out", models.PositiveIntegerField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="replies", to="jobs.run"
+                    ),
+                ),
             ],
             options={
-                'verbose_name_plural': 'replies',
-                'ordering': ('-id',),
+                "verbose_name_plural": "replies",
+                "ordering": ("-id",),
             },
         ),
         migrations.CreateModel(
-            name='Paraphrase',
+            name="Paraphrase",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(help_text='Of the model, prompt, seed, sentence and take.', max_length=64, unique=True)),
-                ('sentence', models.TextField()),
-                ('text', models.TextField(blank=True)),
-                ('fault', models.CharField(blank=True, help_text='Why there is no text.', max_length=30)),
-                ('reply', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='paraphrases', to='augmentation.reply')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "key",
+                    models.CharField(
+                        help_text="Of the model, prompt, seed, sentence and take.", max_length=64, unique=True
+                    ),
+                ),
+                ("sentence", models.TextField()),
+                ("text", models.TextField(blank=True)),
+                ("fault", models.CharField(blank=True, help_text="Why there is no text.", max_length=30)),
+                (
+                    "reply",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="paraphrases", to="augmentation.reply"
+                    ),
+                ),
             ],
             options={
-                'ordering': ('id',),
+                "ordering": ("id",),
             },
         ),
         migrations.CreateModel(
-            name='SyntheticUtterance',
+            name="SyntheticUtterance",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(max_length=64, unique=True)),
-                ('sentence', models.TextField(help_text='Of the source.')),
-                ('verifier', models.TextField()),
-                ('paraphrase', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='utterances', to='augmentation.paraphrase')),
-                ('run', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='utterances', to='jobs.run')),
-                ('segment', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='synthesis', to='corpus.segment')),
-                ('source', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='rewordings', to='corpus.segment')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=64, unique=True)),
+                ("sentence", models.TextField(help_text="Of the source.")),
+                ("verifier", models.TextField()),
+                (
+                    "paraphrase",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="utterances",
+                        to="augmentation.paraphrase",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="utterances", to="jobs.run"
+                    ),
+                ),
+                (
+                    "segment",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="synthesis", to="corpus.segment"
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="rewordings", to="corpus.segment"
+                    ),
+                ),
             ],
             options={
-                'ordering': ('id',),
+                "ordering": ("id",),
             },
         ),
         migrations.CreateModel(
-            name='Augmentation',
+            name="Augmentation",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('report', models.JSONField()),
-                ('dataset', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='augmentation', to='corpus.dataset')),
-                ('run', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='augmentations', to='jobs.run')),
-                ('source', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='augmentations', to='corpus.dataset')),
-                ('utterances', models.ManyToManyField(help_text='Kept or not.', related_name='augmentations', to='augmentation.syntheticutterance')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("report", models.JSONField()),
+                (
+                    "dataset",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="augmentation", to="corpus.dataset"
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="augmentations", to="jobs.run"
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="augmentations", to="corpus.dataset"
+                    ),
+                ),
+                (
+                    "utterances",
+                    models.ManyToManyField(
+                        help_text="Kept or not.", related_name="augmentations", to="augmentation.syntheticutterance"
+                    ),
+                ),
             ],
             options={
-                'ordering': ('-id',),
+                "ordering": ("-id",),
             },
         ),
         migrations.CreateModel(
-            name='Voice',
+            name="Voice",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(help_text='Of the synthesiser and the reference clips.', max_length=64, unique=True)),
-                ('tts', models.TextField(verbose_name='TTS')),
-                ('base_voice', models.TextField(blank=True)),
-                ('is_clone', models.BooleanField(help_text="If not, only its rate, pauses and pitch are the reference's.", verbose_name='cloned')),
-                ('settings', models.JSONField()),
-                ('reference_speaker', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='voices', to='corpus.speaker')),
-                ('references', models.ManyToManyField(related_name='voices', to='corpus.segment')),
-                ('speaker', models.OneToOneField(help_text='The synthetic one.', on_delete=django.db.models.deletion.PROTECT, related_name='voice', to='corpus.speaker')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "key",
+                    models.CharField(
+                        help_text="Of the synthesiser and the reference clips.", max_length=64, unique=True
+                    ),
+                ),
+                ("tts", models.TextField(verbose_name="TTS")),
+                ("base_voice", models.TextField(blank=True)),
+                (
+                    "is_clone",
+                    models.BooleanField(
+                        help_text="If not, only its rate, pauses and pitch are the reference's.", verbose_name="cloned"
+                    ),
+                ),
+                ("settings", models.JSONField()),
+                (
+                    "reference_speaker",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="voices", to="corpus.speaker"
+                    ),
+                ),
+                ("references", models.ManyToManyField(related_name="voices", to="corpus.segment")),
+                (
+                    "speaker",
+                    models.OneToOneField(
+                        help_text="The synthetic one.",
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="voice",
+                        to="corpus.speaker",
+                    ),
+                ),
             ],
             options={
-                'ordering': ('id',),
+                "ordering": ("id",),
             },
         ),
         migrations.AddField(
-            model_name='syntheticutterance',
-            name='voice',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='utterances', to='augmentation.voice'),
+            model_name="syntheticutterance",
+            name="voice",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="utterances", to="augmentation.voice"
+            ),
         ),
         migrations.CreateModel(
-            name='Cell',
+            name="Cell",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(max_length=64)),
-                ('ablation', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='cells', to='augmentation.ablation')),
-                ('evaluation', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='cells', to='training.evaluation')),
-                ('model', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='cells', to='training.trainedmodel')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=64)),
+                (
+                    "ablation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="cells", to="augmentation.ablation"
+                    ),
+                ),
+                (
+                    "evaluation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="cells", to="training.evaluation"
+                    ),
+                ),
+                (
+                    "model",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="cells",
+                        to="training.trainedmodel",
+                    ),
+                ),
             ],
             options={
-                'default_permissions': (),
-                'constraints': [models.UniqueConstraint(fields=('ablation', 'key'), name='cell_once')],
+                "default_permissions": (),
+                "constraints": [models.UniqueConstraint(fields=("ablation", "key"), name="cell_once")],
             },
         ),
     ]

@@ -50,7 +50,7 @@ class Setting:
         self.voices, self.verifier = Voices(options, material.language), Verifier(options, material.language)
         self._group = Group(material, options, clones=self.voices.clones)
         self.pool = self._group.pool()
-        self.synthesiser = self.voices.synthesiser
+        self._synthesiser = self.voices.synthesiser_for(self.pool)
 
     def threshold(self) -> tuple[float, int]:
         """And how many real clips it comes from."""
@@ -60,7 +60,7 @@ class Setting:
     def generation(self) -> Generation:
         material, progress = self.material, self._progress
         corpus = synthetic_corpus(material, [chosen.speaker.corpus for chosen in self.pool])
-        studio = Studio(corpus, self.voices, self.verifier, self.threshold()[0], progress)
+        studio = Studio(corpus, self._synthesiser, self.verifier, self.threshold()[0], progress)
         writer, pool = Scriptwriter(material, self.options, progress), self.voices.stored(self.pool, corpus, progress)
         return Generation(material, writer, studio, pool, is_filtered=not self.options.unfiltered)
 

@@ -13,8 +13,8 @@ from django.db.models import Q
 from augmentation.models import Paraphrase, SyntheticUtterance
 from augmentation.services.material import Material, Sentence
 from augmentation.services.verifying import Verifier
-from augmentation.services.voices import Speaking, Voices
-from augmentation.synthesis.interface import Line, Sound
+from augmentation.services.voices import Speaking
+from augmentation.synthesis.interface import Line, Sound, Synthesiser
 from corpus.alignment.scores import Reason, Scores
 from corpus.models import Corpus, Segment
 from corpus.reading.recordings import examine
@@ -63,7 +63,7 @@ def synthetic_corpus(material: Material, voices: Sequence[Corpus]) -> Corpus:
 @dataclass(frozen=True, slots=True)
 class Studio:
     corpus: Corpus
-    voices: Voices
+    synthesiser: Synthesiser
     verifier: Verifier
     max_cer: float
     progress: Progress
@@ -83,11 +83,13 @@ class Studio:
         lines = [
             Line(s.text, s.speaking.reference, s.speaking.voice.settings, int(k[:8], 16)) for k, s in scripts.items()
         ]
-        spoken = zip(scripts, self.voices.synthesiser.speak(lines), strict=True)
+        spoken = zip(scripts, self.synthesiser.speak(lines), strict=True)
         sounds = {key: sound for key, sound in spoken if 0.1 < len(sound.audio) / sound.rate < to_seconds(MAX_CLIP)}
         if not sounds:
             return
-        heard = self.verifier.hear([sound.at_16k for sound in sounds.values()], [scripts[key].text for key in sounds])
+        heard = self.verifier.hear(
+            [sound.at_16k for sound in sounds.values()], [scripts[key].text for key in sounds], good_cer=self.max_cer
+        )
         # Another run may have made some of them meanwhile, and its files must stay as they are.
         with advisory_lock(f"clips of {self.corpus.pk}"):
             known = set(SyntheticUtterance.objects.filter(key__any=sounds).values_list("key", flat=True))

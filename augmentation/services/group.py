@@ -11,7 +11,7 @@ from augmentation.defaults import MEN, WOMEN
 from augmentation.options import AugmentOptions
 from augmentation.planning.pools import Person, spread_over_accents
 from augmentation.services.material import Material
-from augmentation.synthesis.manner import clearness_db
+from augmentation.synthesis.manner import clearness_db, manner_of
 from corpus import models
 from corpus.filters import SegmentChoice
 from corpus.models import Segment, Speaker
@@ -35,6 +35,7 @@ class Chosen(NamedTuple):
     speaker: Speaker
     cuts: list[Cut]
     """The cleanest first."""
+    pitch_hz: float
     rank: int
     """Among those of their gender."""
 
@@ -115,7 +116,8 @@ class Group:
         ranks, segments = itertools.count(), self._free()
         for person in spread_over_accents(list(free.values()), seed=self._options.seed):
             if cuts := _cleanest(segments.filter(speaker=person.speaker_id)):
-                yield Chosen(Speaker.objects.get(pk=person.speaker_id), cuts, next(ranks))
+                manner = manner_of([cut.render(read_audio) for cut in cuts], [cut.text for cut in cuts])
+                yield Chosen(Speaker.objects.get(pk=person.speaker_id), cuts, manner.pitch_hz, next(ranks))
 
     def _lack(self, gender: str, wanted: int, found: int) -> str:
         fitting = [person for person in self._people if person.gender == gender]

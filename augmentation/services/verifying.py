@@ -7,7 +7,8 @@ import numpy as np
 from augmentation.models import Calibration
 from augmentation.options import AugmentOptions
 from augmentation.services.group import Group
-from corpus.alignment.scores import Scores, score
+from augmentation.synthesis.round_trip import round_trip
+from corpus.alignment.scores import Scores
 from corpus.services.audio import read_audio
 from corpus.services.digests import digest_of
 from corpus.services.drafts import loaded_recogniser
@@ -15,7 +16,6 @@ from training.services.systems import system_named
 from voxloom.jobs.progress import Progress
 from voxloom.speech.audio import Audio
 from voxloom.speech.recognisers import Hardware, default_recogniser, recogniser_identity
-from voxloom.speech.text import text_keys
 
 _REAL_CLIPS, _PERCENTILE = 100, 90
 _LIMITS = 0.1, 0.35
@@ -28,16 +28,9 @@ class Verifier:
         self._language, self._hardware = language, Hardware(options.device)
         self.name, self.identity = self._system.label, recogniser_identity(self._system.place)
 
-    def hear(self, clips: Sequence[Audio], texts: Sequence[str]) -> list[tuple[str, Scores]]:
-        """Case, punctuation and the spelling of numerals are no errors."""
-        order = sorted(range(len(clips)), key=lambda number: -len(clips[number]))
+    def hear(self, clips: Sequence[Audio], texts: Sequence[str], *, good_cer: float) -> list[tuple[str, Scores]]:
         recogniser = loaded_recogniser(self._system.place, self._language, self._hardware)
-        heard = dict(zip(order, recogniser.transcribe([clips[number] for number in order]), strict=True))
-        return [
-            (said, score(self._keys(text) or [text], self._keys(said), samples=len(clip)))
-            for number, (clip, text) in enumerate(zip(clips, texts, strict=True))
-            for said in [heard[number].replace("\0", "").strip()]
-        ]
+        return round_trip(recogniser, clips, texts, self._language, good_cer=min(good_cer, _LIMITS[0]))
 
     def calibrated(self, group: Group, progress: Progress) -> tuple[float, int]:
         """The CER that nine in ten of the group's real clips would pass, and how many were heard."""
@@ -45,11 +38,8 @@ class Verifier:
         key = digest_of(self.identity, self._language, [cut.digest.hex() for cut in cuts])
         if not (known := Calibration.objects.filter(key=key).first()):
             progress.begin(f"Trying {self.name} on the group's real speech")
-            heard = self.hear([cut.render(read_audio) for cut in cuts], [cut.text for cut in cuts])
+            heard = self.hear([cut.render(read_audio) for cut in cuts], [cut.text for cut in cuts], good_cer=_LIMITS[0])
             found = {"verifier": self.name, "error_rates": [scores.cer for _, scores in heard]}
             with progress.commit():
                 known, _ = Calibration.objects.get_or_create(key=key, defaults=found)
         return round(float(np.clip(np.percentile(known.error_rates, _PERCENTILE), *_LIMITS)), 3), len(cuts)
-
-    def _keys(self, text: str) -> list[str]:
-        return text_keys(text, self._language)

@@ -1,10 +1,9 @@
 """The synthesiser that the options name, and its stored voices."""
 
-import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from augmentation.defaults import MEN, OPENVOICE, WOMEN, models_for, tts_for
+from augmentation.defaults import MEN, OPENVOICE, WOMEN, models_for, suited_voice, tts_for
 from augmentation.models import Voice
 from augmentation.options import AugmentOptions
 from augmentation.services.group import Chosen
@@ -33,14 +32,16 @@ class Voices:
         self._options, self._language = options, language
         self.tts, usual = tts_for(language, options.tts), models_for(language)
         self.clones = options.tts_clones if options.tts_url else self.tts == OPENVOICE
-        women, men = (["default"] * self.clones,) * 2 if options.tts_url else (list(usual.women), list(usual.men))
-        self._base_voices = {WOMEN: options.woman_voice or women, MEN: options.man_voice or men}
+        women, men = ({"default": 0} if self.clones else {},) * 2 if options.tts_url else (usual.women, usual.men)
+        self._base_voices = {
+            WOMEN: dict.fromkeys(options.woman_voice, 0) or women,
+            MEN: dict.fromkeys(options.man_voice, 0) or men,
+        }
         for gender, count, flag in ((WOMEN, options.women, "--woman-voice"), (MEN, options.men, "--man-voice")):
             if count and not self._base_voices[gender]:
                 raise VoxloomError(f"{self.tts} has no default voices in {language!r}; name one with {flag}")
 
-    @functools.cached_property
-    def synthesiser(self) -> Synthesiser:
+    def synthesiser_for(self, pool: Sequence[Chosen]) -> Synthesiser:
         options = self._options
         if options.tts_url:
             from augmentation.endpoints import Endpoint
@@ -49,15 +50,13 @@ class Voices:
             endpoint = Endpoint(options.tts_url, key_name="VOXLOOM_TTS_KEY", timeout_s=options.timeout)
             speech = SpeechEndpoint(endpoint, self.tts, concurrency=options.concurrency)
             return speech if self.clones else Matching(speech)
-        for gender, count in ((WOMEN, options.women), (MEN, options.men)):
-            for name in self._base_voices[gender][:count]:
-                require_voice(name, self._language)
+        for chosen in pool:
+            require_voice(self.base_voice(chosen), self._language)
         base = Matching(Piper())
         return OpenVoice(base, options.converter, Hardware(options.device)) if self.clones else base
 
     def base_voice(self, chosen: Chosen) -> str:
-        own = self._base_voices[chosen.speaker.gender]
-        return own[chosen.rank % len(own)]
+        return suited_voice(self._base_voices[chosen.speaker.gender], pitch_hz=chosen.pitch_hz, rank=chosen.rank)
 
     def stored(self, pool: Sequence[Chosen], corpus: Corpus, progress: Progress) -> list[Speaking]:
         converter = self._options.converter and recogniser_identity(self._options.converter)
@@ -68,7 +67,7 @@ class Voices:
             known = Voice.objects.select_related("speaker").in_bulk(keys, field_name="key")
             if new := [number for number, key in enumerate(keys) if key not in known]:
                 progress.begin("Measuring the voices")
-                fitted = self.synthesiser.fit([references[number] for number in new])
+                fitted = self.synthesiser_for(pool).fit([references[number] for number in new])
                 with progress.commit():
                     for number, settings in zip(new, fitted, strict=True):
                         known[keys[number]] = self._store(

@@ -1,8 +1,8 @@
 """Piper's fixed voices. It is GPL-3, so it is only ever imported in processes of its own."""
 
 import functools
-import itertools
 import json
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -20,7 +20,7 @@ from voxloom.speech.processor import usable_cores
 
 _HUB = "rhasspy/piper-voices"
 _NAME = regex.compile(r"(([a-z]{2,3})_[A-Z]{2})-(\w+)-(x_low|low|medium|high)")
-_PHRASES_A_LOAD = 48
+_LETTERS_A_LOAD = 1000
 _MOST_PROCESSES = 16
 
 
@@ -29,11 +29,8 @@ class Piper:
         by_voice = defaultdict(list)
         for number, phrase in enumerate(phrases):
             by_voice[phrase.voice].append(number)
-        batches = [
-            batch
-            for own in by_voice.values()
-            for batch in itertools.batched(own, -(-len(own) // -(-len(own) // _PHRASES_A_LOAD)))
-        ]
+        batches = [batch for own in by_voice.values() for batch in _batches(own, phrases)]
+        batches.sort(key=lambda batch: -_effort(batch, phrases))
         work = [_pool().submit(_say, voice_file(phrases[b[0]].voice), [phrases[n] for n in b]) for b in batches]
         sounds = {n: s for b, done in zip(batches, work, strict=True) for n, s in zip(b, done.result(), strict=True)}
         return [sounds[number] for number in range(len(phrases))]
@@ -68,6 +65,15 @@ def voice_file(name: str) -> str:
         return hf_hub_download(_HUB, file)
     except OSError as error:
         raise VoxloomError(f"the voice {name} could not be fetched from {_HUB}; check it and the network") from error
+
+
+def _batches(numbers: list[int], phrases: Sequence[Phrase]) -> list[list[int]]:
+    count = min(math.ceil(_effort(numbers, phrases) / _LETTERS_A_LOAD), len(numbers))
+    return [numbers[first::count] for first in range(count)]
+
+
+def _effort(numbers: list[int], phrases: Sequence[Phrase]) -> float:
+    return sum((1 + len(phrases[number].text)) * phrases[number].slowness for number in numbers)
 
 
 @functools.cache

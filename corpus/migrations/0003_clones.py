@@ -5,15 +5,21 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('corpus', '0002_curation_and_datasets'),
+        ("corpus", "0002_curation_and_datasets"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='speaker',
-            name='clone_of',
-            field=models.ForeignKey(blank=True, help_text='For a synthetic voice.', null=True, on_delete=django.db.models.deletion.PROTECT, related_name='clones', to='corpus.speaker'),
+            model_name="speaker",
+            name="clone_of",
+            field=models.ForeignKey(
+                blank=True,
+                help_text="For a synthetic voice.",
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="clones",
+                to="corpus.speaker",
+            ),
         ),
     ]

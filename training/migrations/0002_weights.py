@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('training', '0001_initial'),
+        ("training", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='trainedmodel',
-            name='has_weights',
-            field=models.BooleanField(default=True, help_text='An experiment keeps only those of its best model.'),
+            model_name="trainedmodel",
+            name="has_weights",
+            field=models.BooleanField(default=True, help_text="An experiment keeps only those of its best model."),
         ),
     ]

@@ -30,6 +30,10 @@ class Recogniser(Protocol):
         """False if it cannot be told the language, and so may write in another."""
 
     @property
+    def pads(self) -> bool:
+        """Whether a short clip costs it as much as one of 30 s."""
+
+    @property
     def parameters(self) -> int | None:
         """How many weights it has, if that is known."""
 

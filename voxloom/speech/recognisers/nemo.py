@@ -51,7 +51,7 @@ class Nemo:
         self._model = restore(file, hardware.chosen_device(has_gpu=torch.cuda.is_available())).eval()
         self.parameters = sum(weights.numel() for weights in self._model.parameters())
         # A model for one language cannot drift into another, and Canary is told which to write.
-        self.takes_language = True
+        self.takes_language, self.pads = True, False
         is_canary = isinstance(self._model, nemo_models().EncDecMultiTaskModel)
         self._prompt = dict.fromkeys(["source_lang", "target_lang"] * is_canary, primary_code(language))
 

@@ -23,6 +23,7 @@ _EARLY_S = 0.08
 
 class Parakeet:
     takes_language = False
+    pads = False
 
     def __init__(self, folder: Path, hardware: Hardware) -> None:
         quieten_transformers()

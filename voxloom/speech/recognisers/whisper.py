@@ -60,6 +60,7 @@ def whisper_code(model: WhisperModel, language: str) -> str:
 class Whisper:
     batch_size = 16
     takes_language = True
+    pads = True
 
     def __init__(self, folder: Path, language: str, hardware: Hardware) -> None:
         self._model = model = load_whisper(WhisperModel, folder, hardware, workers=self.batch_size // _CPU_BATCH)

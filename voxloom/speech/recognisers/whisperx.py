@@ -24,6 +24,7 @@ ALIGNERS = {"en": "facebook/wav2vec2-base-960h"}
 class WhisperX:
     batch_size = 8
     takes_language = True
+    pads = True
 
     def __init__(self, folder: Path, language: str, hardware: Hardware, *, aligner: str = "") -> None:
         quieten_transformers()
