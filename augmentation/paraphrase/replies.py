@@ -57,6 +57,8 @@ def _cell(rest: str, sentence: str) -> str:
             rest = after[1:].strip() if echo != sentence or not after.startswith(", ") else rest
             break
     if closing := _QUOTES.get(rest[:1]):
+        if closing == '"' and rest.count('"') % 2:
+            return ""
         if len(rest) > 1 and rest.endswith(closing):
             return rest[1:-1].replace('""', '"').replace('\\"', '"').strip()
         if closing not in rest[1:]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from voxloom.speech.activity import clip_activity
 from voxloom.speech.audio import Audio
-from voxloom.speech.spans import SAMPLE_RATE, to_seconds
+from voxloom.speech.spans import SAMPLE_RATE, Span, to_seconds
 from voxloom.speech.text import find_words
 
 _LOWEST_HZ, _HIGHEST_HZ = 60, 400
@@ -25,8 +25,12 @@ class Manner(NamedTuple):
     """The median, or 0 if nothing was voiced."""
 
 
-def manner_of(clips: Sequence[Audio], texts: Sequence[str]) -> Manner:
-    stretches = [clip_activity(clip).sounding() if len(clip) else [] for clip in clips]
+def stretches_of(clip: Audio) -> list[Span]:
+    return clip_activity(clip).sounding() if len(clip) else []
+
+
+def manner_of(clips: Sequence[Audio], texts: Sequence[str], stretches: Sequence[Sequence[Span]] = ()) -> Manner:
+    stretches = stretches or list(map(stretches_of, clips))
     spoken = [text for text, own in zip(texts, stretches, strict=True) if own]
     pauses = [later.start - earlier.end for own in stretches for earlier, later in itertools.pairwise(own)]
     speech = [clip[span.start : span.end] for clip, own in zip(clips, stretches, strict=True) for span in own]

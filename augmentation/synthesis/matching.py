@@ -3,21 +3,24 @@
 import itertools
 import random
 from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
 from typing import Any
 
+import av
+import av.filter
 import numpy as np
 
 from augmentation.synthesis.interface import FixedVoices, Line, Phrase, Reference, Sound
-from augmentation.synthesis.manner import Manner, manner_of
-from voxloom.speech.activity import clip_activity
-from voxloom.speech.audio import resampled
+from augmentation.synthesis.manner import Manner, manner_of, stretches_of
+from voxloom.speech.audio import Audio, resampled
 from voxloom.speech.spans import SAMPLE_RATE
 from voxloom.speech.text import find_words
 
 # Past these, a voice stops sounding like a person.
-_SHIFTS, _SLOWNESS = (0.75, 1.3), (0.5, 2.5)
+_SHIFTS, _SLOWNESS, _STRETCHES = (0.75, 1.35), (0.5, 2.5), (0.75, 1.35)
 _LONGEST_PAUSE_S, _MARGIN_S, _KEPT_EDGE_S, _PEAK = 1.5, 0.15, 0.02, 0.7
-_FEWEST_WORDS, _ROUNDS = 2, 2
+_FEWEST_WORDS, _VARIATION = 2, 0.06
 
 
 class Matching:
@@ -25,29 +28,26 @@ class Matching:
         self._voices = voices
 
     def fit(self, references: Sequence[Reference]) -> list[dict[str, Any]]:
-        """Each voice reads its reference's own texts, and is corrected by how it came out."""
-        wanted = [manner_of([sound.at_16k for sound in own.sounds], own.texts) for own in references]
-        settings: list[dict[str, Any]] = [{"slowness": 1, "shift": 1, "wanted": own._asdict()} for own in wanted]
-        for _ in range(_ROUNDS):
-            pairs = list(zip(references, settings, strict=True))
-            sounds = iter(self.speak([Line(text, *pair, n) for pair in pairs for n, text in enumerate(pair[0].texts)]))
-            for (reference, own), aim in zip(pairs, wanted, strict=True):
-                _correct(own, manner_of([next(sounds).at_16k for _ in reference.texts], reference.texts), aim)
+        """Each voice reads its reference's own texts, to find how slowly it must speak to need little stretching."""
+        phrases = [Phrase(text, own.base_voice, 1, 0) for own in references for text in own.texts]
+        sounds, settings = iter(self._voices.say(phrases)), []
+        for own in references:
+            wanted = manner_of([sound.at_16k for sound in own.sounds], own.texts)
+            shift, stretch = _corrections(manner_of([next(sounds).at_16k for _ in own.texts], own.texts), wanted)
+            # Raising the pitch also speeds it up.
+            settings.append({"slowness": float(np.clip(stretch * shift, *_SLOWNESS)), "wanted": wanted._asdict()})
         return settings
 
     def speak(self, lines: Sequence[Line]) -> list[Sound]:
-        plans = [phrased(line.text, Manner(**line.settings["wanted"]), random.Random(line.seed)) for line in lines]
-        # It is spoken more slowly by as much as raising its pitch will then speed it up.
+        aims = [_varied(Manner(**line.settings["wanted"]), random.Random(line.seed)) for line in lines]
+        plans = [phrased(line.text, aim, random.Random(line.seed)) for line, aim in zip(lines, aims, strict=True)]
         phrases = [
-            Phrase(text, line.reference.base_voice, line.settings["slowness"] * line.settings["shift"], line.seed)
+            Phrase(text, line.reference.base_voice, line.settings["slowness"], line.seed)
             for line, plan in zip(lines, plans, strict=True)
             for text, _ in plan
         ]
         sounds = iter(self._voices.say(phrases))
-        return [
-            _joined([(next(sounds), pause) for _, pause in plan], line.settings["shift"])
-            for line, plan in zip(lines, plans, strict=True)
-        ]
+        return [_joined([next(sounds) for _ in plan], plan, aim) for plan, aim in zip(plans, aims, strict=True)]
 
 
 def phrased(text: str, manner: Manner, chance: random.Random) -> list[tuple[str, float]]:
@@ -66,23 +66,48 @@ def phrased(text: str, manner: Manner, chance: random.Random) -> list[tuple[str,
     return [*((part + "," * part[-1].isalnum(), pause) for part, pause in zip(early, pauses, strict=True)), (last, 0)]
 
 
-def _correct(settings: dict[str, Any], heard: Manner, wanted: Manner) -> None:
-    if heard.letters_per_s and wanted.letters_per_s:
-        slowness = settings["slowness"] * heard.letters_per_s / wanted.letters_per_s
-        settings["slowness"] = float(np.clip(slowness, *_SLOWNESS))
-    if heard.pitch_hz and wanted.pitch_hz:
-        settings["shift"] = float(np.clip(settings["shift"] * wanted.pitch_hz / heard.pitch_hz, *_SHIFTS))
+def _varied(manner: Manner, chance: random.Random) -> Manner:
+    """Nobody says each sentence at one pace and pitch."""
+    pace, pitch = (chance.uniform(1 - _VARIATION, 1 + _VARIATION) for _ in range(2))
+    return manner._replace(letters_per_s=manner.letters_per_s * pace, pitch_hz=manner.pitch_hz * pitch)
 
 
-def _joined(phrases: Sequence[tuple[Sound, float]], shift: float) -> Sound:
-    rate = phrases[0][0].rate
+def _corrections(heard: Manner, wanted: Manner) -> tuple[float, float]:
+    """The factors for its pitch and for its length."""
+    shift = wanted.pitch_hz / heard.pitch_hz if heard.pitch_hz and wanted.pitch_hz else 1
+    stretch = heard.letters_per_s / wanted.letters_per_s if heard.letters_per_s and wanted.letters_per_s else 1
+    return float(np.clip(shift, *_SHIFTS)), stretch
+
+
+def _joined(sounds: Sequence[Sound], plan: Sequence[tuple[str, float]], wanted: Manner) -> Sound:
+    rate, clips = sounds[0].rate, [sound.at_16k for sound in sounds]
+    stretches = list(map(stretches_of, clips))
     parts = [margin := np.zeros(round(_MARGIN_S * rate), np.float32)]
-    for sound, pause in phrases:
-        if not len(sound.audio) or not (spans := clip_activity(sound.at_16k).sounding()):
-            return Sound(margin[:0], rate)
+    if not all(stretches):
+        return Sound(margin[:0], rate)
+    shift, stretch = _corrections(manner_of(clips, [text for text, _ in plan], stretches), wanted)
+    for sound, spans, (_, pause) in zip(sounds, stretches, plan, strict=True):
         start, end = spans[0].start / SAMPLE_RATE - _KEPT_EDGE_S, spans[-1].end / SAMPLE_RATE + _KEPT_EDGE_S
-        audio = sound.audio[max(round(start * sound.rate), 0) : round(end * sound.rate)]
+        audio = resampled(
+            sound.audio[max(round(start * sound.rate), 0) : round(end * sound.rate)], sound.rate * shift, rate
+        )
         silence = np.zeros(round(max(pause - 2 * _KEPT_EDGE_S, 0) * rate), np.float32)
-        parts += [resampled(audio, sound.rate * shift, rate), silence]
+        parts += [_stretched(audio, rate, float(np.clip(stretch * shift, *_STRETCHES))), silence]
     audio = np.concatenate([*parts, margin])
     return Sound(audio * np.float32(_PEAK / np.abs(audio).max()), rate)
+
+
+def _stretched(audio: Audio, rate: int, factor: float) -> Audio:
+    """At the same pitch, by FFmpeg's atempo."""
+    graph = av.filter.Graph()
+    source = graph.add_abuffer(format="flt", sample_rate=rate, layout="mono", time_base=Fraction(1, rate))
+    graph.link_nodes(source, graph.add("atempo", str(1 / factor)), graph.add("abuffersink")).configure()
+    # Silence follows, since the filter drops a little of its end.
+    frame = av.AudioFrame.from_ndarray(np.pad(audio, (0, rate // 10))[None], format="flt", layout="mono")
+    frame.sample_rate, frame.pts, blocks = rate, 0, []
+    graph.push(frame)
+    graph.push(None)
+    with suppress(av.EOFError):
+        while True:
+            blocks.append(graph.pull().to_ndarray()[0])
+    return np.concatenate(blocks)[: round(len(audio) * factor)]

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.urls import get_resolver
 from django.utils.regex_helper import normalize
 
+from augmentation.models import Reply, Voice
 from corpus.filters import SegmentFilter
 from corpus.models import Change, Cut, Dataset, Segment, Speaker
 from corpus.services.editing import edit_segment
@@ -35,6 +36,24 @@ def add_one_of_each():
     )
     run_job(jobs.evaluate, jobs.evaluate.options(model=str(file), dataset="set", split="train"))
     assert Change.objects.exists()
+    _add_synthetic_speech(dataset, run)
+
+
+def _add_synthetic_speech(dataset, run):
+    """Bare rows, for the pages to show. The tests of augmentation make real ones."""
+    segment, text = Segment.objects.first(), "<script>alert(1)</script>"
+    reply = Reply.objects.create(llm=text, prompt={}, text=text, tokens_in=1, tokens_out=1, run=run)
+    voice = Voice.objects.create(
+        speaker=segment.speaker, reference_speaker=segment.speaker, is_clone=False, settings={}
+    )
+    voice.references.add(segment)
+    paraphrase = reply.paraphrases.create(sentence=text, text=text)
+    voice.utterances.create(segment=segment, source=segment, sentence=text, paraphrase=paraphrase, run=run)
+    counts = "synthetic_cuts synthetic_hours real_cuts real_hours tried calibrated_on max_cer is_cloned"
+    report = dict.fromkeys(counts.split(), 1) | {"llm": None, "tts": text, "verifier": text, "voices": []}
+    report |= {"rejections": {text: 1}, "overused": {"share": 0, "words": []}}
+    dataset.augmentations.create(dataset=dataset, report=report, run=run)
+    dataset.ablations.create(name=text, options={}, run=run)
 
 
 def every_url(patterns=None, prefix=""):
@@ -55,5 +74,5 @@ def _arguments(route):
 
 
 def _names(model):
-    is_ours = model._meta.app_label in {"auth", "corpus", "jobs", "training"}
+    is_ours = model._meta.app_label in {"augmentation", "auth", "corpus", "jobs", "training"}
     return [model._meta.model_name, str(model._meta.verbose_name_plural).replace(" ", "-")] * is_ours
