@@ -8,6 +8,7 @@ from rest_framework import mixins, serializers
 from augmentation import filters
 from augmentation.models import Ablation, Augmentation, Paraphrase, Prompt, Reply, SyntheticUtterance, Voice
 from voxloom.jobs.api.records import Records, whole
+from voxloom.jobs.filtering import NameFilter
 
 
 class PromptSerializer(serializers.ModelSerializer):  # type: ignore[type-arg]
@@ -30,7 +31,7 @@ class PromptSerializer(serializers.ModelSerializer):  # type: ignore[type-arg]
 class Prompts(mixins.CreateModelMixin, mixins.UpdateModelMixin, Records):
     queryset = Prompt.objects.all()
     serializer_class = PromptSerializer
-    filters = filters.NameFilter
+    filters = NameFilter
     permissions: ClassVar = {
         "create": ["augmentation.add_prompt"],
         **dict.fromkeys(["update", "partial_update"], ("augmentation.change_prompt",)),
@@ -77,7 +78,7 @@ class Augmentations(Records):
 class Ablations(Records):
     queryset = Ablation.objects.all()
     serializer_class = whole(Ablation)
-    filters = filters.NameFilter
+    filters = NameFilter
 
 
 ROUTES = {

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from corpus.display import Rows
-from training.display import interval, metric_name, percent, points
+from training.display import against_cells, metric_name
 
 _MANNER = {"letters_per_s": "{:.1f}", "pauses_per_word": "{:.2f}", "pause_s": "{:.2f}", "pitch_hz": "{:.0f}"}
 
@@ -76,32 +76,14 @@ def ablation_lines(report: Mapping[str, Any]) -> Iterator[str]:
 
 
 def ablation_rows(report: Mapping[str, Any]) -> Rows:
+    scores = metric_name(report["metric"]), "95% interval", "Seeds", "Less real only", "95% interval", "Verdict"
     rows = [
         (
-            "Model",
-            "Condition",
-            "Synthetic",
-            metric_name(report["metric"]),
-            "95% interval",
-            "Seeds",
-            "Less real only",
-            "95% interval",
-            "Verdict",
+            row["model"],
+            row["label"] + (f", {row['varies']} {row[row['varies']]}" if row["varies"] else ""),
+            f"{row['synthetic_cuts']:,} ({row['synthetic_hours']:.2f} h)" if row["synthetic_cuts"] else "",
+            *against_cells(row),
         )
+        for row in report["rows"]
     ]
-    for row in report["rows"]:
-        rates = row["seed_rates"]
-        rows.append(
-            (
-                row["model"],
-                row["label"] + (f", {row['varies']} {row[row['varies']]}" if row["varies"] else ""),
-                f"{row['synthetic_cuts']:,} ({row['synthetic_hours']:.2f} h)" if row["synthetic_cuts"] else "",
-                percent(row["rate"]),
-                " to ".join(map(percent, row["rate_interval"] or ())) or "too few",
-                f"{percent(min(rates))} to {percent(max(rates))}" if rates[1:] else "1",
-                points(row["difference"]),
-                "" if row["difference"] is None else interval(row),
-                row["verdict"].partition(":")[0],
-            )
-        )
-    return rows
+    return [("Model", "Condition", "Synthetic", *scores), *rows]

@@ -14,10 +14,6 @@ def _of_segments(condition: Q) -> Q:
     return Q(segment__in=Segment.objects.filter(condition, origin=Segment.Origin.SYNTHETIC).order_by().values("pk"))
 
 
-class NameFilter(Filter):
-    search: Annotated[Text, By("name__icontains")] = ""
-
-
 class ReplyFilter(Filter):
     run: Annotated[Id | None, By("run")] = None
     search: Annotated[Text, By("llm__icontains")] = ""

@@ -63,7 +63,7 @@ def show_dataset(report: Mapping[str, Any], console: Console) -> None:
 
 
 def show_table(console: Console, rows: Rows) -> None:
-    table = Table(*rows[0], box=None, pad_edge=False)
+    table = Table(*map(printable, rows[0]), box=None, pad_edge=False)
     for row in rows[1:]:
         table.add_row(*map(printable, row))
     if table.rows:

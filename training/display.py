@@ -75,6 +75,19 @@ def comparison_rows(report: Mapping[str, Any]) -> Rows:
     return rows
 
 
+def against_cells(row: Mapping[str, Any]) -> tuple[str, ...]:
+    """An experiment's row: its rate, interval and seeds, and its difference from the control, with a verdict."""
+    rates = row["seed_rates"]
+    return (
+        percent(row["rate"]),
+        " to ".join(map(percent, row["rate_interval"] or ())) or "too few",
+        f"{len(rates)}: {percent(min(rates))} to {percent(max(rates))}" if rates[1:] else "1",
+        points(row["difference"]),
+        "" if row["difference"] is None else interval(row),
+        row["verdict"].partition(":")[0],
+    )
+
+
 def alignment_lines(steps: Sequence[Step]) -> Iterator[str]:
     """The reference above the hypothesis, and a letter under each error."""
     rows = ["", "", ""]

@@ -3,9 +3,10 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 
-from augmentation.filters import NameFilter, ReplyFilter
+from augmentation.filters import ReplyFilter
 from augmentation.models import Prompt, Reply
 from corpus.admin.pages import CorpusRecordAdmin, table
+from voxloom.jobs.filtering import NameFilter
 from voxloom.jobs.records import RecordAdmin
 
 

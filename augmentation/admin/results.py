@@ -1,12 +1,12 @@
 from typing import Any
 
 from django.contrib import admin
-from django.utils.html import format_html_join
 
 from augmentation import display
-from augmentation.filters import AugmentationFilter, NameFilter
+from augmentation.filters import AugmentationFilter
 from augmentation.models import Ablation, Augmentation
-from corpus.admin.pages import CorpusRecordAdmin, links, paragraphs, table
+from corpus.admin.pages import CorpusRecordAdmin, links, paragraphs, table, tables
+from voxloom.jobs.filtering import NameFilter
 from voxloom.jobs.records import link, link_to_start
 
 
@@ -40,9 +40,7 @@ class AugmentationAdmin(CorpusRecordAdmin):
 
     @admin.display(description="figures")
     def figures(self, row: Augmentation) -> str:
-        return format_html_join(
-            "", "{}", ((table(rows),) for rows in display.augmentation_tables(row.report) if rows[1:])
-        )
+        return tables(display.augmentation_tables(row.report))
 
 
 @admin.register(Ablation)

@@ -118,7 +118,6 @@ def _table(
     for (model, arm), own in scored.items():
         if own and (control := scored[model, Arm(REAL, None)]):
             figures = against([row.evaluation for row in control], [row.evaluation for row in own], metric)
-            figures |= {"difference": None, "interval": None, "verdict": "the control"} if own is control else {}
             rows.append({"model": model} | _about(arm, own, augmented) | figures)
     best = next(iter(ranked(ablation)), None)
     notes = {

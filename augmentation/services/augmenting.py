@@ -79,7 +79,7 @@ def augment_dataset(options: AugmentOptions, speak: Job[SpeakOptions], progress:
         _speak(setting, 0)
         # Workers side by side could not keep to one budget. A step that fails leaves its clips to be made below.
         if not options.budget:
-            fan_out(speak, parts[1:], progress)
+            fan_out(speak, parts[1:], progress, must_succeed=False)
     with advisory_lock(f"augmenting {source.name}"):
         (generation := setting.generation()).fill(setting.total)
     dataset = _freeze(setting, generation, progress)

@@ -73,6 +73,7 @@ class DatasetAdmin(CorpusRecordAdmin):
             link("Export", "jobs_run_start", "export", name=dataset, out=slugify(f"{dataset.name}-{dataset.version}")),
             link("Train", "jobs_run_start", "train", dataset=dataset),
             link("Augment", "jobs_run_start", "augment", dataset=dataset),
+            link("Simulate", "jobs_run_start", "simulate", dataset=dataset),
             link_to_start(
                 "Next version", dataset.recipe.get("job", "dataset"), dataset.recipe | {"name": dataset.name}
             ),

@@ -46,7 +46,7 @@ class CorpusRecordAdmin(RecordAdmin):
                 raise PermissionDenied
             return view(request, **arguments)
 
-        name = f"corpus_{self.opts.model_name}_{view.__name__.removesuffix('_view')}"
+        name = f"{self.opts.app_label}_{self.opts.model_name}_{view.__name__.removesuffix('_view')}"
         logged_in: Callable[..., HttpResponse] = self.admin_site.admin_view(guarded)
         return path(route, logged_in, name=name)
 
@@ -72,6 +72,10 @@ def links(*each: SafeString) -> SafeString:
 
 def paragraphs(texts: Iterable[str]) -> SafeString:
     return format_html_join("", "<p>{}</p>", ((text,) for text in texts))
+
+
+def tables(each: Iterable[Rows]) -> SafeString:
+    return format_html_join("", "{}", ((table(rows),) for rows in each if rows[1:]))
 
 
 def table(rows: Rows) -> SafeString:

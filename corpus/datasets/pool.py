@@ -89,7 +89,7 @@ class Pool:
         self.entries.append(
             Entry(
                 name,
-                self._conversations(source.checksum, cut.conversation),
+                self._conversations("" if cut.is_simulated else source.checksum, cut.conversation),
                 cut.offset,
                 cut.length,
                 cut.language,

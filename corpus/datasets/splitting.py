@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from voxloom.speech.cuts import DEV, TEST, TRAIN
 
+_TOP_UPS = 3
+
 
 class Group(NamedTuple):
     name: str
@@ -40,13 +42,18 @@ def _fill(splits: list[str], groups: Sequence[Group], members: Sequence[int], sh
     for number, (split, share) in enumerate(shares.items()):
         free = [index for index in members if splits[index] == TRAIN]
         room, wanted, taken = max(len(free) - len(shares) + number, len(free) > 1), share * total, set[int]()
-        for index in free:
-            if len(taken) < room and groups[index].length <= wanted:
-                taken.add(index)
-                wanted -= groups[index].length
-        # One more overshoots, but may come nearer.
-        smallest = min((index for index in free if index not in taken), key=lambda i: groups[i].length, default=None)
-        if smallest is not None and len(taken) < room and (not taken or groups[smallest].length < 2 * wanted):
-            taken.add(smallest)
+        # Going on past the first that does not fit would sweep every small group out of train.
+        for index in (index for index in free if groups[index].length <= share * total):
+            if len(taken) == room or groups[index].length > wanted:
+                break
+            taken.add(index)
+            wanted -= groups[index].length
+        for _ in range(min(_TOP_UPS, room - len(taken))):
+            misses = {index: abs(groups[index].length - wanted) for index in free if index not in taken}
+            nearest = min(misses, key=misses.__getitem__)
+            if taken and misses[nearest] >= wanted:
+                break
+            taken.add(nearest)
+            wanted -= groups[nearest].length
         for index in taken:
             splits[index] = split

@@ -27,22 +27,27 @@ def claims(path: Path, reading: Reading) -> bool:
     return suffix_of(path) == ".textgrid"
 
 
-def read(path: Path, reading: Reading) -> Found:
+def spoken_intervals(path: Path, reading: Reading) -> tuple[float, list[tuple[str, tuple[str, str, str, str]]]]:
+    """How long it lasts, and each interval's place, with its text, start, end and speaker."""
     try:
         # praatio loses the last interval of a short file that does not end its last line.
         text = "".join(line.rstrip("\r\n") + "\n" for line in split_lines(reading.text(path).strip()))
         parsed = textgrid_io.parseTextgridStr(text, includeEmptyIntervals=True)
-        tiers = [tier for tier in parsed["tiers"] if tier["class"] == INTERVAL_TIER]
+        seconds, tiers = float(parsed["xmax"]), [tier for tier in parsed["tiers"] if tier["class"] == INTERVAL_TIER]
     except (PraatioException, AttributeError, LookupError, TypeError, ValueError) as error:
         raise BadFileError(path, "it is not a whole TextGrid; save it again from Praat, as text") from error
-    speakers, audio = spoken_tiers(path, [tier["name"] for tier in tiers], reading.tiers), audio_for(path, reading)
-    intervals = (
+    speakers = spoken_tiers(path, [tier["name"] for tier in tiers], reading.tiers)
+    return seconds, [
         (f"tier {tier['name']}, interval {number}", (as_string(label), start, end, speakers[tier["name"]]))
         for tier in tiers
         if tier["name"] in speakers
         for number, (start, end, label) in enumerate(tier["entries"], 1)
         if label.strip().lower() not in _PAUSES
-    )
+    ]
+
+
+def read(path: Path, reading: Reading) -> Found:
+    (_, intervals), audio = spoken_intervals(path, reading), audio_for(path, reading)
     return each(
         path,
         intervals,

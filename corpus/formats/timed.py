@@ -25,7 +25,7 @@ class Timed(NamedTuple):
 def on_the_clock(cuts: Iterable[Cut]) -> Iterator[Timed]:
     label = SpeakerLabels()
     for cut in cuts:
-        channel = 1 + (len(cut.tracks) == 1 and cut.tracks[0].source.channel or 0)  # noqa: RUF021
+        channel = 1 + (cut.tracks[0].source.channel or 0) * cut.is_plain
         for part in cut.supervisions:
             start, end = (cut.offset + part.span.start) / SAMPLE_RATE, (cut.offset + part.span.end) / SAMPLE_RATE
             yield Timed(cut.conversation, channel, label(part), start, end, one_line(part.text))

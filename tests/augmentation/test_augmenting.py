@@ -226,14 +226,14 @@ def test_a_killed_job_resumes_without_duplicates_and_ends_as_an_undisturbed_one(
     on_a_site(voxloom, tmp_path)
     for table in ("paraphrase", "syntheticutterance"):
         process = voxloom.start(*command)
-        wait_for(lambda table=table: voxloom.sql(f"SELECT FROM augmentation_{table}"))
+        wait_for(lambda table=table: voxloom.sql(f"SELECT 1 FROM augmentation_{table}"))
         wait_for(lambda: voxloom.sql("SELECT sum(1) FROM augmentation_reply")[0][0] > 1)
         os.killpg(process.pid, signal.SIGKILL)
         process.communicate()
         assert process.returncode == -signal.SIGKILL
     assert voxloom.json(*command)["digest"] == undisturbed["digest"]
     assert len(server.requests) == 2 * asked
-    assert not voxloom.sql("SELECT FROM corpus_segment GROUP BY text HAVING count(*) > 1")
+    assert not voxloom.sql("SELECT 1 FROM corpus_segment GROUP BY text HAVING count(*) > 1")
     assert voxloom.sql("SELECT count(*) FROM augmentation_syntheticutterance") == [
         (len(list(voxloom.home.glob("media/synthetic/*/*.flac"))),)
     ]
@@ -245,6 +245,7 @@ def test_a_curator_hears_and_rejects_a_clip_in_the_browser(voxloom, tmp_path, se
     voxloom.json("augment", "set", "--name", "more", *flags(**SMALL, llm="x", llm_url=server.url))
     with site_of(voxloom) as site, browser_page() as page:
         log_in(page, site)
+        page.wait_for_url("**/admin/")
         page.goto(site["url"].split("/admin")[0] + "/admin/augmentation/syntheticutterance/")
         row = page.locator("#result_list tbody tr").first
         for button in row.locator(".vl-play").all():
@@ -265,7 +266,7 @@ def test_a_queued_ablation_shares_its_clips_resumes_and_keeps_one_models_weights
         on_a_site(site, tmp_path)
         site.worker()
         number = site.queue(*command)
-        wait_for(lambda: len(site.sql("SELECT FROM augmentation_cell")) > 1, 300)
+        wait_for(lambda: len(site.sql("SELECT 1 FROM augmentation_cell")) > 1, 300)
         site.kill_workers()
         site.workers.clear()
         site.worker()
@@ -278,7 +279,7 @@ def test_a_queued_ablation_shares_its_clips_resumes_and_keeps_one_models_weights
         assert [folder.name for folder in (site.home / "models").iterdir()] == [report["best"]]
         assert len(site.sql("SELECT DISTINCT run_id FROM augmentation_syntheticutterance")) == 2
         assert site.json(*command)["rows"] == report["rows"]
-        assert len(site.sql("SELECT FROM training_trainedmodel")) == 4
+        assert len(site.sql("SELECT 1 FROM training_trainedmodel")) == 4
         assert (
             "weights of"
             in site(

@@ -62,7 +62,7 @@ def against(baseline: Sequence[Evaluation], others: Sequence[Evaluation], metric
     whole = whole_difference(pairs := pairs_of(baseline, others, metric))
     rates = [[(evaluation.report or {})[metric] for evaluation in side] for side in (baseline, others)]
     verdict, spread = _VERDICTS.get(whole["verdict"], whole["verdict"]), max(max(own) - min(own) for own in rates)
-    return {
+    figures = {
         "rate": whole["b"],
         "rate_interval": rate_interval(pairs),
         "seed_rates": rates[1],
@@ -72,3 +72,4 @@ def against(baseline: Sequence[Evaluation], others: Sequence[Evaluation], metric
         else verdict,
         "evaluations": [evaluation.pk for evaluation in others],
     }
+    return figures | ({"difference": None, "interval": None, "verdict": "the control"} if baseline == others else {})

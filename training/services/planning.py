@@ -44,7 +44,7 @@ def plan_training(options: TrainOptions, *, gpus: int) -> Planned:
         raise VoxloomError(f"{dataset} has no cuts to train on; freeze a dataset that has a train split")
     engine, path = _engine_for(base)
     other = _ONLY_FOR["nemo" if engine == "whisper" else "whisper"]
-    if unusable := [name for name in other if getattr(options, name)]:
+    if unusable := [name for name in other if getattr(options, name) not in {None, 0, "no"}]:
         raise VoxloomError(f"--{unusable[0].replace('_', '-')} does not apply to a {engine} model; leave it out")
     if engine == "whisper":
         require_language(train, dataset)

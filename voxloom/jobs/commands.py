@@ -35,6 +35,9 @@ class VoxloomCommand(BaseCommand):
         "--force-color",
     }
 
+    def uses_database(self, given: Mapping[str, Any]) -> bool:
+        return self.needs_database
+
     def perform(self, given: Mapping[str, Any]) -> Outcome:
         raise NotImplementedError
 
@@ -57,7 +60,7 @@ class VoxloomCommand(BaseCommand):
         try:
             # Libraries print, and standard output is for the result alone.
             with redirect_stdout(sys.stderr):
-                if self.needs_database:
+                if self.uses_database(given):
                     import_string(settings.VOXLOOM_PREPARE_DATABASE)()
                 outcome = self.perform(given)
         except EXPECTED as error:

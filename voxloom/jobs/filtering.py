@@ -38,3 +38,7 @@ class Filter(Options):
     def cautions(self) -> list[str]:
         """What a person might not expect of this selection."""
         return []
+
+
+class NameFilter(Filter):
+    search: Annotated[Text, By("name__icontains")] = ""

@@ -15,7 +15,9 @@ def add_flags(parser: argparse.ArgumentParser, options: type[Options]) -> None:
     for name, field in options.offered().items():
         words = " ".join((field.description or "").split()).replace("%", "%%")
         if Positional in field.metadata:
-            parser.add_argument(name, nargs=None if field.is_required() else "?", help=words)
+            parser.add_argument(
+                name, nargs="*" if is_list(field.annotation) else None if field.is_required() else "?", help=words
+            )
         elif field.annotation is bool:
             parser.add_argument(_flag(name), action="store_true", help=words)
         else:

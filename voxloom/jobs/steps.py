@@ -15,11 +15,14 @@ class WaitingForSteps(BaseException):
     """The job gives up its worker, and starts again from its beginning when its steps have ended."""
 
 
-def fan_out[O: Options](job: Job[O], steps: Sequence[O], progress: Progress) -> list[Outcome]:
+def fan_out[O: Options](
+    job: Job[O], steps: Sequence[O], progress: Progress, *, must_succeed: bool = True
+) -> list[Outcome]:
     """The outcome of `job` on each of `steps`.
 
     In the foreground they run here, in turn. On a worker each becomes a Run of its own, and the caller
-    is run again later, so all that it does before this call must be safe to repeat.
+    is run again later, so all that it does before this call must be safe to repeat. If all of them fail,
+    so does the caller, unless it says that none `must_succeed`.
     """
     parent = progress.run
     if not parent.queue:
@@ -38,7 +41,7 @@ def fan_out[O: Options](job: Job[O], steps: Sequence[O], progress: Progress) -> 
                 wake(queue)
         raise WaitingForSteps
     runs = [known[key] for key in keys]
-    if runs and all(run.state == Run.State.FAILED for run in runs):
+    if must_succeed and runs and all(run.state == Run.State.FAILED for run in runs):
         raise VoxloomError(runs[0].error)
     return [_outcome(run) for run in runs]
 

@@ -6,13 +6,14 @@ from rest_framework.routers import DefaultRouter
 
 from augmentation import api as augmentation
 from corpus import api as corpus
+from simulation import api as simulation
 from training import api as training
 from voxloom.jobs.api.runs import Runs, Workers, job_urls
 
 router = DefaultRouter()
 router.include_format_suffixes = False
 for prefix, records in (
-    corpus.ROUTES | training.ROUTES | augmentation.ROUTES | {"runs": Runs, "workers": Workers}
+    corpus.ROUTES | training.ROUTES | augmentation.ROUTES | simulation.ROUTES | {"runs": Runs, "workers": Workers}
 ).items():
     router.register(prefix, records)
 

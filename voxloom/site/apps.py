@@ -10,4 +10,4 @@ class SiteConfig(AppConfig):
         from voxloom.site.groups import create_groups
 
         # Each app's permissions are made in turn, and this is the last that has any.
-        post_migrate.connect(create_groups, sender=apps.get_app_config("augmentation"))
+        post_migrate.connect(create_groups, sender=apps.get_app_config("simulation"))

@@ -51,7 +51,7 @@ def _dispatch(arguments: list[str]) -> None:
     if arguments in ([], ["--help"], ["-h"]):
         print("usage: voxloom COMMAND [--help] [--json] ...\n")
         for name, app in sorted(management.get_commands().items()):
-            if app.partition(".")[0] in {"voxloom", "corpus", "training", "augmentation"}:
+            if app.partition(".")[0] in {"voxloom", "corpus", "training", "augmentation", "simulation"}:
                 print(f"  {name:12}{management.load_command_class(app, name).help}")
         print("\n`voxloom help` lists Django's own commands too.")
         return

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib.auth.models import Group, Permission
 from django.db.models import Q
 
-_APPS = ("augmentation", "corpus", "jobs", "training")
+_APPS = ("augmentation", "corpus", "jobs", "simulation", "training")
 _VIEWING = Q(codename__startswith="view_", content_type__app_label__in=_APPS) & ~Q(codename__endswith="event")
 _BESIDES_VIEWING = {
     "viewer": "",

@@ -63,6 +63,7 @@ INSTALLED_APPS = [
     "corpus",
     "training",
     "augmentation",
+    "simulation",
     "voxloom.site",
 ]
 

@@ -108,7 +108,7 @@ def to_pcm16(audio: Audio) -> NDArray[np.int16]:
 
 
 def from_pcm16(pcm: NDArray[np.int16]) -> Audio:
-    return np.divide(pcm, _FULL_SCALE, dtype=np.float32)
+    return np.multiply(pcm, 1 / _FULL_SCALE, dtype=np.float32)
 
 
 def wav_header(length: int, rate: int = SAMPLE_RATE) -> bytes:

@@ -97,6 +97,11 @@ class Cut(Struct, frozen=True, gc=False):
         return len(self.tracks) == 1 and not track.offset and not track.gain_db and track.speed == 1
 
     @property
+    def is_simulated(self) -> bool:
+        """Its conversation is in no one recording. Only a simulation sets levels."""
+        return bool(self.tracks[0].gain_db)
+
+    @property
     def is_synthetic(self) -> bool:
         return any([part.is_synthetic for part in self.supervisions])  # noqa: C419  A generator is slower.
 
@@ -135,7 +140,8 @@ class Cut(Struct, frozen=True, gc=False):
         for track in self.tracks:
             audio = resampled(read(track.source, track.span), SAMPLE_RATE * track.speed)[: track.length]
             mix[track.offset : track.offset + len(audio)] += audio * np.float32(10 ** (track.gain_db / 20))
-        mix /= np.abs(mix).max(initial=1)
+        if (peak := max(mix.max(initial=0), -mix.min(initial=0))) > 1:
+            mix /= peak
         return mix
 
 

@@ -16,6 +16,7 @@ from voxloom.speech.errors import BadFileError
 from voxloom.speech.spans import MAX_CLIP, SAMPLE_RATE, Span
 
 _WIDTH = 2
+_room_made: dict["PcmCache", int] = {}
 
 
 class Pcm:
@@ -27,12 +28,7 @@ class Pcm:
 
     def read(self, span: Span) -> Audio:
         """The part of `span` that lies within the recording."""
-        start, end = max(span.start, 0), min(span.end, self.length)
-        if end <= start:
-            return np.zeros(0, np.float32)
-        # Only this stretch is mapped, so memory does not grow with the recording.
-        mapped = np.memmap(self._file, dtype="<i2", mode="r", offset=start * _WIDTH, shape=end - start)
-        return from_pcm16(np.asarray(mapped))
+        return _stretch(self._file.fileno(), span.start, min(span.end, self.length))
 
     def close(self) -> None:
         self._file.close()
@@ -53,16 +49,24 @@ class PcmCache:
 
     def read(self, source: Source, span: Span, rate: int = SAMPLE_RATE) -> Audio:
         """`span` is in 16 kHz samples, whatever the `rate` that is asked for."""
+        start, end = span.start * rate // SAMPLE_RATE, span.end * rate // SAMPLE_RATE
+        # A mix reads thousands of stretches a second, and this is all that each needs.
+        with suppress(FileNotFoundError):
+            file = os.open(f"{self.folder}/{_name_of(source, rate)}", os.O_RDONLY)
+            try:
+                os.utime(file)
+                return _stretch(file, start, end)
+            finally:
+                os.close(file)
         if span.start == 0 and 0 < source.length <= min(span.end, MAX_CLIP):
             # A whole clip needs no seeking, and decodes sooner than it could be stored.
             _require_unchanged(source)
-            return np.concatenate(list(decode(source.path, channel=source.channel, rate=rate))).clip(-1, 1)
+            return from_pcm16(to_pcm16(np.concatenate(list(decode(source.path, channel=source.channel, rate=rate)))))
         with self.open(source, rate) as pcm:
-            return pcm.read(Span(span.start * rate // SAMPLE_RATE, span.end * rate // SAMPLE_RATE))
+            return pcm.read(Span(start, end))
 
     def entry_of(self, source: Source, rate: int = SAMPLE_RATE) -> Path:
-        variant = "" if (source.channel, rate) == (None, SAMPLE_RATE) else f".{source.channel}.{rate}"
-        return self.folder / f"{source.checksum}{variant}.pcm"
+        return self.folder / _name_of(source, rate)
 
     def open(self, source: Source, rate: int = SAMPLE_RATE) -> Pcm:
         entry = self.entry_of(source, rate)
@@ -79,7 +83,11 @@ class PcmCache:
     def _fill(self, entry: Path, source: Source, rate: int) -> None:
         _require_unchanged(source)
         size = probe(source.path).length * rate // SAMPLE_RATE * _WIDTH
-        self._shrink_to(self.max_bytes - size)
+        # Looking over the whole cache for each of many short clips would take longer than decoding them.
+        if (room := _room_made.get(self, 0)) < size:
+            room = max(size, self.max_bytes // 100)
+            self._shrink_to(self.max_bytes - room)
+        _room_made[self] = room - size
         files.require_room(self.folder, size, purpose=f"decoding {source.path.name}")
         with files.written_whole(entry) as file:
             for block in decode(source.path, channel=source.channel, rate=rate):
@@ -97,6 +105,16 @@ class PcmCache:
             size -= entry_size
             if size < 0:
                 path.unlink(missing_ok=True)
+
+
+def _name_of(source: Source, rate: int) -> str:
+    variant = "" if (source.channel, rate) == (None, SAMPLE_RATE) else f".{source.channel}.{rate}"
+    return f"{source.checksum}{variant}.pcm"
+
+
+def _stretch(file: int, start: int, end: int) -> Audio:
+    start = max(start, 0)
+    return from_pcm16(np.frombuffer(os.pread(file, max(end - start, 0) * _WIDTH, start * _WIDTH), "<i2"))
 
 
 def _require_unchanged(source: Source) -> None:

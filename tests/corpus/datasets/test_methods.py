@@ -58,3 +58,9 @@ def test_shares_are_of_hours_however_unevenly_people_speak():
         )
         assert abs(lengths[dealt == "dev"].sum() / lengths.sum() - 0.05) < 0.005
         assert abs(lengths[dealt == "test"].sum() / lengths.sum() - 0.2) < 0.005
+
+
+def test_small_groups_are_not_swept_out_of_train():
+    groups = [Group(f"reader {n}", 190 + n, "") for n in range(20)] + [Group(f"caller {n}", 4, "") for n in range(40)]
+    for seed in range(10):
+        assert deal(groups, dev=0.1, test=0.1, seed=seed)[20:].count("train") >= 20

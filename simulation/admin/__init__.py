@@ -1,0 +1,3 @@
+from simulation.admin import simulations, studies, timing
+
+__all__ = ["simulations", "studies", "timing"]

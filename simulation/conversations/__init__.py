@@ -1,0 +1,1 @@
+"""From single speakers' utterances to conversations: who says what, then when, then the windows."""

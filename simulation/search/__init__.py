@@ -1,0 +1,1 @@
+"""Choosing the next timing to try, and what the trials show."""

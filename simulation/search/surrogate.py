@@ -1,0 +1,74 @@
+"""Gaussian processes over the trials' dev errors, through BoTorch."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from simulation.search.space import Point, Protocol
+
+_SAMPLES, _RESTARTS, _RAW = 64, 4, 128
+
+
+@dataclass(frozen=True, slots=True)
+class Observations:
+    protocol: Protocol
+    points: Sequence[Sequence[float]]
+    errors: Sequence[Sequence[float]]
+    """For each point, one for each objective. Lower is better."""
+    seed: int
+
+    @property
+    def needs_model(self) -> bool:
+        """To name the best. The published protocol believes each score."""
+        return self.protocol != "published" and len(self.points) > 2
+
+
+def propose(seen: Observations, count: int, unscored: Sequence[Point]) -> list[Point]:
+    """By expected improvement in hypervolume. It keeps away from the `unscored`, which failed or are under way."""
+    import torch
+    from botorch.acquisition.multi_objective import logei
+    from botorch.optim import optimize_acqf
+    from botorch.sampling import SobolQMCNormalSampler
+    from botorch.utils.multi_objective.box_decompositions import FastNondominatedPartitioning
+
+    with warnings.catch_warnings(action="ignore"):
+        model, points, gains = _fitted(seen)
+        worst = gains.min(dim=0).values - 0.1
+        shared = {
+            "sampler": SobolQMCNormalSampler(torch.Size([_SAMPLES]), seed=seen.seed % 2**31),
+            "X_pending": torch.tensor(unscored, dtype=torch.double) if unscored else None,
+        }
+        if seen.protocol == "published":
+            front = FastNondominatedPartitioning(worst, gains)
+            promise = logei.qLogExpectedHypervolumeImprovement(model, worst, front, **shared)
+        else:
+            promise = logei.qLogNoisyExpectedHypervolumeImprovement(model, worst, points, prune_baseline=True, **shared)
+        cube = torch.tensor([[0.0], [1.0]], dtype=torch.double).expand(2, points.shape[1])
+        found, _ = optimize_acqf(promise, cube, count, _RESTARTS, _RAW, options={"maxiter": 40}, sequential=True)
+    return list(found.tolist())
+
+
+def best_of(seen: Observations) -> int:
+    """By the model's view of each, since the lowest score is partly luck."""
+    if not seen.needs_model:
+        return min(range(len(seen.points)), key=lambda number: list(seen.errors[number]))
+    with warnings.catch_warnings(action="ignore"):
+        model, points, _ = _fitted(seen)
+        return int(model.posterior(points).mean.sum(dim=1).argmax())
+
+
+def _fitted(seen: Observations) -> tuple[Any, Any, Any]:
+    """BoTorch maximises, so it is given each error's standard score with the sign turned."""
+    import torch
+    from botorch.fit import fit_gpytorch_mll
+    from botorch.models import SingleTaskGP
+    from gpytorch.mlls import ExactMarginalLogLikelihood
+
+    torch.set_num_threads(1)
+    torch.manual_seed(seen.seed + len(seen.points))
+    points, errors = (torch.tensor(values, dtype=torch.double) for values in (seen.points, seen.errors))
+    gains = (errors.mean(dim=0) - errors) / errors.std(dim=0, correction=0).clamp(min=1e-9)
+    model = SingleTaskGP(points, gains, outcome_transform=None)
+    fit_gpytorch_mll(ExactMarginalLogLikelihood(model.likelihood, model))
+    return model, points, gains

@@ -1,0 +1,1 @@
+"""Timing, simulation and studies, on the database."""
