@@ -1,7 +1,7 @@
 """A synthetic response surface: made-up error rates for each timing, in the shape that the timing paper reports.
 
-More overlap helps, long and variable gaps hurt, and the whole range is a few tenths of a point around 17.7%. Each effect
-levels off. Seed noise is as large as leaves the statistics explaining 0.53 of the variance over the θ box.
+More overlap helps, long and variable gaps hurt, and the whole range is a few tenths of a point around 17.7%. Each
+effect levels off. Seed noise leaves the statistics explaining 0.53 of the variance over the θ box.
 """
 
 import math

@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from corpus.formats.reading import Reading
+from simulation.timing import SHIPPED
 from simulation.timing.files import read_corpora
 from simulation.timing.measuring import Timing
 from simulation.timing.profile import fit_profile
@@ -26,7 +27,7 @@ def main() -> None:
         for spoken in recordings.values():
             timings[name].add(spoken)
     profile = msgspec.json.encode(fit_profile(timings, credit=CREDIT))
-    (Path(__file__).parents[1] / "simulation" / "default_profile.json").write_bytes(profile + b"\n")
+    SHIPPED.write_bytes(profile + b"\n")
 
 
 if __name__ == "__main__":

@@ -146,8 +146,8 @@ class _Studied(Options):
     """How many of them are a Latin hypercube (default: 6; 10 if published)."""
     protocol: Literal["statistics", "published"] = "statistics"
     """`published` is the paper's simulator, θ box and rule for the next point."""
-    seeds: int = Field(3, ge=0, le=20)
-    """How many the base and the winner are trained with. 0 runs no controls."""
+    seeds: Annotated[int, Field(ge=0, le=20)] | None = None
+    """How many the base and the winner are trained with. 0 runs no controls (default: 3)."""
     parallel: Annotated[int, Field(ge=1, le=64)] | None = None
     """Trials at once (default: as many as the workers can take)."""
     external: bool = False

@@ -4,10 +4,13 @@ from pathlib import Path
 
 import pytest
 from django.conf import settings
+from django.contrib.auth.models import Group, Permission, User
+from django.test import Client
 from hypothesis import settings as hypothesis_settings
 
 from corpus import jobs
 from tests.cli import Cli
+from tests.corpus.clips import TALK, conversation, ingest, manifest, people
 from tests.sample import SAMPLE, TINY
 from voxloom.jobs.running import run_job
 from voxloom.site.postgres import Cluster
@@ -55,3 +58,29 @@ def built(build, folder):
     outcome = build(folder)
     assert not outcome.problems
     return outcome.report
+
+
+@pytest.fixture
+def voices(db, tmp_path):
+    """Twelve speakers with three clips each."""
+    assert not ingest(manifest(tmp_path / "voices", people(12))).problems
+
+
+@pytest.fixture
+def talk(db, tmp_path):
+    """One recording of three people, two of whom overlap."""
+    assert not ingest(conversation(tmp_path / "talk", TALK), "talk").problems
+
+
+@pytest.fixture
+def login(db):
+    def client_of(name, *, group=None, permissions=()):
+        user = User.objects.create_user(name, is_staff=True)
+        user.groups.set([Group.objects.get(name=group)] if group else [])
+        user.user_permissions.set(Permission.objects.filter(codename__in=permissions))
+        client = Client(headers={"Accept": "application/json"})
+        client.force_login(user)
+        client.send = lambda method, url, **body: getattr(client, method)(url, body, content_type="application/json")
+        return client
+
+    return client_of

@@ -32,6 +32,8 @@ def propose(seen: Observations, count: int, unscored: Sequence[Point]) -> list[P
     from botorch.sampling import SobolQMCNormalSampler
     from botorch.utils.multi_objective.box_decompositions import FastNondominatedPartitioning
 
+    # BoTorch would compile a kernel for this processor into a cache that hosts may share and a kill leaves locked.
+    logei._load_attempted = True
     with warnings.catch_warnings(action="ignore"):
         model, points, gains = _fitted(seen)
         worst = gains.min(dim=0).values - 0.1

@@ -2,16 +2,14 @@
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from django.db import connection
 
 from simulation.models import TimingConfig, TimingProfile
 from simulation.options import DEFAULT_PROFILE
+from simulation.timing import SHIPPED
 from voxloom.speech.errors import VoxloomError
-
-SHIPPED = Path(__file__).parents[1] / "default_profile.json"
 
 
 def create_default_profile(**signal: Any) -> None:

@@ -13,18 +13,21 @@ from training.engines.schedule import suited_batch
 from training.presets import PRESETS
 from training.services.systems import system_named
 from voxloom.jobs.progress import Progress
+from voxloom.jobs.reaping import reap_if_killed
 from voxloom.speech.cuts import DEV, SPEAKER_CHANGE, TEST, TRAIN
 from voxloom.speech.errors import VoxloomError
 
-_USUAL_TRIALS, _WINDOWS_AN_HOUR = 25, 160
+_USUAL_TRIALS, _USUAL_SEEDS, _WINDOWS_AN_HOUR = 25, 3, 160
 _FREE = {"trials", "parallel", "device", "seeds", "gradient_checkpointing"}
 """What may change while it goes on."""
 
 
 def open_study(options: StudyOptions, progress: Progress) -> Study:
-    given = options.model_dump(mode="json", exclude_defaults=True, exclude={"is_from_web", "pause"})
+    # With no dataset, a default means "as it was".
+    told = {"is_from_web", "pause"}
+    given = options.model_dump(mode="json", exclude_defaults=not options.dataset, exclude_none=True, exclude=told)
     if not (study := Study.objects.filter(name=options.name).first()):
-        settled = options.model_dump(mode="json") | {"trials": options.trials or _USUAL_TRIALS}
+        settled = options.model_dump(mode="json") | {"trials": _USUAL_TRIALS, "seeds": _USUAL_SEEDS} | given
         settled |= {} if options.external else _settled(options)
         study = Study(name=options.name, profile=profile_named(options.profile), options=settled)
     elif differing := [name for name in given.keys() - _FREE if not _is_same(given[name], study.options[name])]:
@@ -32,8 +35,10 @@ def open_study(options: StudyOptions, progress: Progress) -> Study:
             f"the study {study.name!r} has another --{min(differing).replace('_', '-')}, and its trials must compare; "
             "give its name alone to go on, or choose another name"
         )
-    elif study.run != progress.run and not study.run.is_finished:
-        raise VoxloomError(f"the study {study.name!r} is going on as run {study.run.pk}; --pause it first")
+    elif study.run != progress.run:
+        reap_if_killed(study.run)
+        if not study.run.is_finished:
+            raise VoxloomError(f"the study {study.name!r} is going on as run {study.run.pk}; --pause it first")
     study.options, study.run = study.options | {name: given[name] for name in given.keys() & _FREE}, progress.run
     with progress.commit():
         study.save(update_fields=["options", "run"] if study.pk else None)

@@ -1,5 +1,6 @@
 """One trial: simulate, train and score."""
 
+import shutil
 from typing import Any
 
 from corpus.services.digests import digest_of
@@ -40,6 +41,8 @@ def record_failure(trial: Trial, cause: str, progress: Progress) -> None:
     trial.state, trial.error = Trial.State.FAILED, cause
     with progress.commit():
         trial.save(update_fields=["state", "error"])
+    for unfinished in TrainedModel.objects.filter(dataset__name=_name(trial), report__isnull=True):
+        shutil.rmtree(unfinished.checkpoints, ignore_errors=True)
 
 
 def take_stock(search: Search, progress: Progress) -> None:
@@ -59,8 +62,12 @@ def take_stock(search: Search, progress: Progress) -> None:
             search.study.save(update_fields=["report"])
 
 
+def _name(trial: Trial) -> str:
+    return f"{trial.study.name}-{trial.number:03}"
+
+
 def _try(trial: Trial, search: Search, progress: Progress) -> None:
-    options, name = search.options, f"{search.study.name}-{trial.number:03}"
+    options, name = search.options, _name(trial)
     real = dataset_named(options.real) if options.real else None
     made = simulate_dataset(
         _simulating(trial, search, name),

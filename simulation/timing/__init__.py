@@ -1,1 +1,5 @@
 """δ, the offset from one turn's end to the next one's start: measured, fitted and tilted."""
+
+from pathlib import Path
+
+SHIPPED = Path(__file__).with_name("default_profile.json")

@@ -1,6 +1,6 @@
 """Who speaks when, from RTTM, STM, SegLST and TextGrid files."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -26,11 +26,14 @@ _LONGEST_S = 10**7
 def read_corpora(paths: Sequence[Path], reading: Reading) -> dict[str, Recordings]:
     """A file of several recordings is a corpus. So are the files in one folder that each have one."""
     corpora, folders, grids = dict[str, Recordings](), defaultdict[Path, Recordings](dict), defaultdict(list)
-    for path in dict.fromkeys(file for named in paths for file in _files(named, reading)):
+    every = dict.fromkeys(file for named in paths for file in _files(named, reading))
+    stems = Counter(path.name.partition(".")[0] for path in every)
+    for path in every:
         if (kind := _kind(path, reading)) == "textgrid":
             grids[path.parent].append(path)
         elif len(recordings := _read(path, kind, reading)) > 1:
-            corpora[free_name(path.name.partition(".")[0], corpora)] = recordings
+            name = path.name.partition(".")[0]
+            corpora[free_name(f"{path.parent.name}/{name}" if stems[name] > 1 else name, corpora)] = recordings
         else:
             own = folders[path.parent]
             own.update({free_name(name, own): spoken for name, spoken in recordings.items()})

@@ -10,6 +10,15 @@ from voxloom.speech.spans import to_samples
 
 NASTY = '=SUM(A1) <script>alert(1)</script> "quoted",\ttabbed\nbroken Žluťoučký'
 
+TALK = [
+    ("ann", 1, 4, "good evening all"),
+    ("bob", 3.5, 6, "hello there"),
+    ("ann", 8, 12, "the first item"),
+    ("ann", 12.5, 15, "is the fair"),
+    ("cat", 28, 33, "I object"),
+    ("bob", 40, 42, "noted"),
+]
+
 
 def clip(path, number, seconds=1.0):
     """Each number gives other audio."""

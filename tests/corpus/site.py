@@ -13,6 +13,10 @@ from corpus.filters import SegmentFilter
 from corpus.models import Change, Cut, Dataset, Segment, Speaker
 from corpus.services.editing import edit_segment
 from corpus.services.reviewing import draw_sample
+from simulation.jobs import simulate, study
+from simulation.models import Study
+from simulation.options import TrialResult
+from simulation.services.external import ask, tell
 from tests.corpus.clips import freeze
 from training import jobs
 from training.models import TrainedModel
@@ -37,6 +41,7 @@ def add_one_of_each():
     run_job(jobs.evaluate, jobs.evaluate.options(model=str(file), dataset="set", split="train"))
     assert Change.objects.exists()
     _add_synthetic_speech(dataset, run)
+    _add_a_study()
 
 
 def _add_synthetic_speech(dataset, run):
@@ -56,6 +61,13 @@ def _add_synthetic_speech(dataset, run):
     dataset.ablations.create(name=text, options={}, run=run)
 
 
+def _add_a_study():
+    freeze("turns", corpus=["garden"], dev=0, test=0)
+    run_job(simulate, simulate.options(dataset="turns", name="<script>alert(1)</script>", hours=0.02))
+    run_job(study, study.options(name="<script>alert(1)</script>", external=True))
+    tell(ask(Study.objects.get()), TrialResult(dev={"scwer": 0.2, "sccer": 0.1}))
+
+
 def every_url(patterns=None, prefix=""):
     """From the URL configuration, so that none can be added and go untested. Yields each with its view."""
     for pattern in patterns or get_resolver().url_patterns:
@@ -70,9 +82,9 @@ def _arguments(route):
     names = {name: model for model in apps.get_models() for name in _names(model)}
     model = next((names[part] for part in reversed(route.split("/")[:3]) if part in names), User)
     pk = model.objects.order_by("pk").values_list("pk", flat=True).first()
-    return {"pk": pk, "object_id": pk, "id": pk, "later": Dataset.objects.get().pk, "kind": "dataset"}
+    return {"pk": pk, "object_id": pk, "id": pk, "later": Dataset.objects.first().pk, "kind": "dataset"}
 
 
 def _names(model):
-    is_ours = model._meta.app_label in {"augmentation", "auth", "corpus", "jobs", "training"}
+    is_ours = model._meta.app_label in {"augmentation", "auth", "corpus", "jobs", "simulation", "training"}
     return [model._meta.model_name, str(model._meta.verbose_name_plural).replace(" ", "-")] * is_ours

@@ -62,7 +62,10 @@ def test_a_viewer_reads_every_record_and_can_neither_listen_nor_change(login, ur
     for url in urls:
         if url.startswith("/api/"):
             status = answer(client, "get", url)[0]
-            is_closed = url.endswith(("audio/", "split/", "merge/", "revert/", "cancel/", "retry/")) or "/jobs/" in url
+            is_closed = (
+                url.endswith(("audio/", "split/", "merge/", "revert/", "cancel/", "retry/", "/ask/", "tell/"))
+                or "/jobs/" in url
+            )
             assert status in ({403, 405} if is_closed else {200, 400}), url
             assert {answer(client, method, url)[0] for method in WRITING} <= {403, 405}, url
     assert 'class="vl-play"' not in client.get("/admin/corpus/segment/").text
@@ -72,7 +75,7 @@ def test_a_viewer_reads_every_record_and_can_neither_listen_nor_change(login, ur
 def test_listening_is_a_permission_of_its_own(login, urls):
     client, sounds = login("reader", group="viewer"), [url for url in urls if url.endswith("/audio/")]
     User.objects.get(username="reader").user_permissions.add(Permission.objects.get(codename="listen_segment"))
-    assert [client.get(url).status_code for url in sounds] == [200] * 3
+    assert [client.get(url).status_code for url in sounds] == [200] * 4
 
 
 def test_a_curator_edits_and_an_engineer_starts_jobs(login, talk):

@@ -10,8 +10,7 @@ import pytest
 import requests
 
 from tests.cli import Cli, wait_for
-from tests.corpus.clips import conversation, manifest, people
-from tests.corpus.conftest import TALK
+from tests.corpus.clips import TALK, conversation, manifest, people
 from tests.site.test_browser import serving
 
 ROOT = Path(__file__).parents[2]

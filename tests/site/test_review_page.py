@@ -1,8 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.corpus.clips import conversation
-from tests.corpus.conftest import TALK
+from tests.corpus.clips import TALK, conversation
 from tests.site.test_browser import browser_page, log_in, serving
 
 SCRIPT = "<script>alert(1)</script><img src=x onerror=alert(2)>"

@@ -3,8 +3,7 @@ import json
 import pytest
 
 from corpus.models import Segment, Speaker
-from tests.corpus.clips import conversation, export, freeze, ingest, manifest, people, run
-from tests.corpus.conftest import TALK
+from tests.corpus.clips import TALK, conversation, export, freeze, ingest, manifest, people, run
 from tests.sample import RECORDING, SENTENCES, TINY
 from training import jobs
 from training.display import comparison_lines, comparison_rows, evaluation_rows

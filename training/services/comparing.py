@@ -70,7 +70,7 @@ def _comparable(options: CompareOptions) -> tuple[Evaluation, Evaluation]:
 
 def _evaluations(name: str, options: CompareOptions) -> list[Evaluation]:
     """The latest first."""
-    finished = Evaluation.objects.exclude(report=None).select_related("dataset")
+    finished = Evaluation.objects.filter(report__isnull=False).select_related("dataset")
     path = Path(os.path.realpath(name))
     is_its_folder = Q(model__folder_name=path.name) if path.parent.name == "models" else Q()
     named = finished.filter(Q(system__in=[name, full_name(name), str(path)]) | is_its_folder)

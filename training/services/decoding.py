@@ -57,7 +57,9 @@ class Decoder:
         earlier = Hypothesis.objects.filter(evaluation__decoder=self.identity(cuts))
         stored = {row[0]: row[1:] for row in earlier.values_list("cut_digest", "said", "seconds")}
         self.parameters = (
-            earlier.exclude(evaluation__report=None).values_list("evaluation__report__parameters", flat=True).first()
+            earlier.filter(evaluation__report__isnull=False)
+            .values_list("evaluation__report__parameters", flat=True)
+            .first()
         )
         found = [(cut, stored.get(cut.digest.hex())) for cut in wanted]
         yield [Heard(cut, [Said(*part) for part in row[0]], row[1]) for cut, row in found if row]

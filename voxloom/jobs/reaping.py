@@ -26,6 +26,15 @@ def reap_silent_runs() -> None:
     Worker.objects.filter(heartbeat_at__lt=too_long_ago()).delete()
 
 
+def reap_if_killed(run: Run) -> None:
+    """A run in the foreground whose connection has gone need not be waited for."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1 FROM pg_stat_activity WHERE application_name = %s", [run.connection_name])
+        if not run.queue and not cursor.fetchone():
+            record_death(Run.objects.filter(pk=run.pk), f"its process on {run.host} was killed")
+    run.refresh_from_db(fields=["state"])
+
+
 def record_death(runs: RunQuerySet, cause: str) -> None:
     """A queued run goes back on its queue, until it has died three times."""
     with transaction.atomic():

@@ -10,8 +10,7 @@ from corpus.filters import SegmentFilter
 from corpus.models import Change, Corpus, Sample, Segment, Session, Speaker, Turn
 from corpus.services.editing import edit_segment
 from corpus.services.reviewing import draw_sample
-from tests.corpus.clips import conversation, freeze, ingest, manifest, people, run
-from tests.corpus.conftest import TALK
+from tests.corpus.clips import TALK, conversation, freeze, ingest, manifest, people, run
 from tests.corpus.site import add_one_of_each, every_url
 from tests.sample import RECORDING, TINY, TRANSCRIPT
 from training import jobs as training_jobs
@@ -71,7 +70,7 @@ def test_no_list_makes_a_query_for_each_row(built, admin_client, admin_user, tmp
         for row in (alignment, turn):
             row.pk, row.session, row._state.adding = None, session, True
             row.save()
-    assert len(lists) == 34
+    assert len(lists) == 46
     assert {url: queries(url) for url in lists} == before
 
 

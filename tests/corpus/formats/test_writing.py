@@ -9,8 +9,7 @@ import soundfile
 from corpus.formats import shards
 from corpus.models import Segment, Speaker
 from corpus.services.audio import read_audio
-from tests.corpus.clips import NASTY, conversation, export, freeze, ingest, manifest, people
-from tests.corpus.conftest import TALK
+from tests.corpus.clips import NASTY, TALK, conversation, export, freeze, ingest, manifest, people
 from tests.sample import SENTENCES, sample_audio, write_audio
 from voxloom.speech.errors import VoxloomError
 

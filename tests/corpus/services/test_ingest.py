@@ -3,8 +3,7 @@ import pytest
 from corpus import jobs
 from corpus.models import Recording, Segment, Speaker
 from corpus.services.editing import edit_segment, split_segment
-from tests.corpus.clips import clip, conversation, ingest, manifest, run
-from tests.corpus.conftest import TALK
+from tests.corpus.clips import TALK, clip, conversation, ingest, manifest, run
 from voxloom.speech.errors import VoxloomError
 
 
