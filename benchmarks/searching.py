@@ -23,7 +23,8 @@ _PROFILE = msgspec.json.decode(SHIPPED.read_bytes(), type=Profile)
 def searched(protocol: Protocol, surface: Surface, seed: int) -> list[float]:
     """The true error of the θ that would be chosen after each trial."""
     space, random = Space(_PROFILE, protocol), np.random.default_rng([seed, protocol == "published"])
-    cube, points, errors, chosen = space.latin_hypercube(INITIAL_TRIALS[protocol], seed=seed), list[Point](), [], []
+    cube, chosen = space.latin_hypercube(INITIAL_TRIALS[protocol], seed=seed), []
+    points, errors = list[Point](), list[list[float]]()
     seen = Observations(protocol, points, errors, seed)
     for number in range(_PUBLISHED):
         points.append(cube[number] if number < len(cube) else propose(seen, 1, [])[0])

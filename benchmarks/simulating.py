@@ -17,7 +17,7 @@ from simulation.conversations.aiming import aim
 from simulation.conversations.drawing import Timer
 from simulation.conversations.script import Casting
 from simulation.conversations.simulator import Company, Staging
-from simulation.conversations.utterances import Sounding, sounding_of, utterances_of
+from simulation.conversations.utterances import Sounding, Utterance, sounding_of, utterances_of
 from simulation.timing import SHIPPED
 from simulation.timing.measuring import Timing
 from simulation.timing.profile import Profile
@@ -32,7 +32,7 @@ type Row = dict[str, str]
 
 def ours(rows: list[Row], cache: PcmCache) -> float:
     """Each of the two gives the seconds of audio that it made in a second."""
-    speakers, started = defaultdict(list), time.perf_counter()
+    speakers, started = defaultdict[str, list[Utterance]](list), time.perf_counter()
     for row in rows:
         span = Span(0, (found := examine(row["audio_filepath"])).length)
         cut = Cut((Track(Source(row["audio_filepath"], found.checksum), span),), (Supervision(span, row["text"]),))
