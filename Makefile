@@ -42,6 +42,7 @@ bench: .venv/.everything
 	$(BIN)/python -m benchmarks.augmenting
 	$(BIN)/python -m benchmarks.simulating
 	$(BIN)/python -m benchmarks.searching
+	$(BIN)/python -m benchmarks.dashboard
 	$(BIN)/python -m benchmarks.scale 400000
 	$(BIN)/python -m benchmarks.scale 4000000
 

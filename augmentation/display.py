@@ -75,12 +75,16 @@ def ablation_lines(report: Mapping[str, Any]) -> Iterator[str]:
         yield f"The weights of the best on dev are kept: {report['best']}."
 
 
+def condition_label(row: Mapping[str, Any]) -> str:
+    return f"{row['label']}, {row['varies']} {row[row['varies']]}" if row["varies"] else str(row["label"])
+
+
 def ablation_rows(report: Mapping[str, Any]) -> Rows:
     scores = metric_name(report["metric"]), "95% interval", "Seeds", "Less real only", "95% interval", "Verdict"
     rows = [
         (
             row["model"],
-            row["label"] + (f", {row['varies']} {row[row['varies']]}" if row["varies"] else ""),
+            condition_label(row),
             f"{row['synthetic_cuts']:,} ({row['synthetic_hours']:.2f} h)" if row["synthetic_cuts"] else "",
             *against_cells(row),
         )

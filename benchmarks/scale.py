@@ -170,21 +170,31 @@ def serving() -> Iterator[Site]:
             server.terminate()
 
 
-def run(count: int, home: Path) -> None:
-    os.environ |= {"VOXLOOM_HOME": str(home), "DATABASE_URL": "", "DJANGO_SETTINGS_MODULE": "voxloom.site.settings"}
-    django.setup()
-    from benchmarks.generated import generate
-    from corpus.models import Segment
-    from voxloom.site.schema import prepare_database
+@contextmanager
+def generated_home(count: int, kept: str | None) -> Iterator[None]:
+    with tempfile.TemporaryDirectory() as scratch:
+        home = Path(kept or scratch).resolve()
+        os.environ |= {"VOXLOOM_HOME": str(home), "DATABASE_URL": "", "DJANGO_SETTINGS_MODULE": "voxloom.site.settings"}
+        django.setup()
+        from benchmarks.generated import generate
+        from corpus.models import Segment
+        from voxloom.site.schema import prepare_database
 
-    prepare_database()
-    if not Segment.objects.exists():
-        (media := home / "generated").mkdir()
-        generate(count, media)
-        add_long_recording(media)
-    for cached in home.glob("cache/*.pcm"):
-        cached.unlink()
-    print(f"{Segment.objects.count():,} segments; {hardware()}", flush=True)
+        try:
+            prepare_database()
+            if not Segment.objects.exists():
+                (media := home / "generated").mkdir()
+                generate(count, media)
+                add_long_recording(media)
+            for cached in home.glob("cache/*.pcm"):
+                cached.unlink()
+            print(f"{Segment.objects.count():,} segments; {hardware()}", flush=True)
+            yield
+        finally:
+            measure([VOXLOOM, "stop"])
+
+
+def run() -> None:
     frozen = measure(
         [VOXLOOM, "dataset", f"all-{time.time():.0f}", "--corpus", "chamber", "--corpus", "voices", "--json"]
     )
@@ -197,12 +207,8 @@ def run(count: int, home: Path) -> None:
 
 
 def main() -> None:
-    count = int(sys.argv[1]) if sys.argv[1:] else 400_000
-    with tempfile.TemporaryDirectory() as scratch:
-        try:
-            run(count, Path(sys.argv[2] if sys.argv[2:] else scratch).resolve())
-        finally:
-            measure([VOXLOOM, "stop"])
+    with generated_home(int(sys.argv[1]) if sys.argv[1:] else 400_000, sys.argv[2] if sys.argv[2:] else None):
+        run()
 
 
 if __name__ == "__main__":

@@ -60,6 +60,16 @@ def _of_gender(gender: str) -> Q:
     return _spoken_by(Q(gender=(gender := read_gender(gender)))) | (Q(speaker=None, gender=gender) & ~Q(gender=""))
 
 
+def _lacking(what: str) -> Q:
+    undated = Q(recording__session__date=None)
+    return {
+        "speaker": Q(speaker=None),
+        "gender": Q(gender="") & (Q(speaker=None) | Q(speaker__gender="")),
+        "age": Q(age_min=None, speaker__age_min=None) & (Q(speaker__birth_year=None) | undated),
+        "date": undated,
+    }[what]
+
+
 class CorpusFilter(Filter):
     search: Annotated[Text, By("name__icontains")] = ""
     language: Annotated[Text, By("language")] = ""
@@ -148,6 +158,7 @@ class _Status(Filter):
 class SegmentFilter(SegmentChoice, _Status):
     reason: Annotated[Text, By("reason"), Offering(lambda: list(Reason))] = ""
     """Why the machine dropped it."""
+    unknown: Annotated[Literal["speaker", "gender", "age", "date"] | None, By(_lacking)] = None
     speaker_id: Annotated[Id | None, By("speaker")] = None
     session: Annotated[Id | None, By("recording__session")] = None
     recording: Annotated[Id | None, By("recording")] = None

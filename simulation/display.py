@@ -118,7 +118,7 @@ def _analysis_tables(analysis: Mapping[str, Any]) -> Iterator[Rows]:
         *(
             (
                 STATISTICS.get(name, [name])[0],
-                *(_correlation(own[name]) for own in splits.values()),
+                *(correlation_words(own[name]) for own in splits.values()),
                 *(_cell(axis.get(name), "+.2f") for axis in pca["loadings"]),
             )
             for name in sorted(splits["dev"], key=[*STATISTICS, *splits["dev"]].index)
@@ -137,7 +137,7 @@ def _analysis_tables(analysis: Mapping[str, Any]) -> Iterator[Rows]:
     ]
 
 
-def _correlation(found: Mapping[str, Any]) -> str:
+def correlation_words(found: Mapping[str, Any]) -> str:
     return _cell(found["r"], "+.2f") + (" ({:+.2f} to {:+.2f})".format(*found["interval"]) if found["interval"] else "")
 
 

@@ -14,7 +14,8 @@ from augmentation.services.verifying import Verifier
 from corpus.models import Dataset
 from corpus.services.digests import digest_of
 from corpus.services.naming import dataset_named
-from training.services.experiments import against, equal_lengths
+from training.services.experiments import equal_lengths
+from training.services.standings import against
 from training.services.systems import system_named
 from voxloom.jobs.progress import Progress
 from voxloom.jobs.registry import Job, Outcome

@@ -7,10 +7,10 @@ from django.urls import URLPattern
 
 from corpus.admin.pages import CorpusRecordAdmin, links, table
 from simulation import display
-from simulation.admin.timing import COLOURS
 from simulation.filters import SimulationFilter
 from simulation.models import Simulation
 from simulation.services.conversations import conversation_of
+from voxloom.jobs.colours import COLOURS
 from voxloom.jobs.records import link
 from voxloom.speech.spans import to_seconds
 

@@ -9,14 +9,12 @@ from corpus.admin.pages import CorpusRecordAdmin, links, table, tables
 from simulation import display
 from simulation.filters import ConfigFilter
 from simulation.models import TimingConfig, TimingProfile
+from voxloom.jobs.colours import COLOURS
 from voxloom.jobs.filtering import NameFilter
 from voxloom.jobs.records import link
 
 if TYPE_CHECKING:
     from simulation.timing.tilt import Density
-
-COLOURS = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#999999", "#7f6000"
-"""Mostly Okabe and Ito's, which colour-blind readers can tell apart."""
 
 
 @admin.register(TimingProfile)

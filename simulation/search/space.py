@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from scipy.stats import qmc
 
@@ -39,6 +39,13 @@ class Space:
         if self.protocol == "statistics":
             return self.profile.base.theta_for(self.targets_at(point))
         return [round(low + x * (high - low), 4) for x, (low, high) in zip(point, self.profile.theta_box, strict=True)]
+
+    def along(self, axis: int, places: Sequence[float]) -> dict[str, Any]:
+        """An axis's name, and its value at each place."""
+        points = [[place] * self.dimensions for place in places]
+        if self.protocol == "published":
+            return {"axis": f"θ{'₁₂₃₄'[axis]}", "values": [self.theta_at(point)[axis] for point in points]}
+        return {"axis": TARGETS[axis], "values": [self.targets_at(point)[TARGETS[axis]] for point in points]}
 
     def latin_hypercube(self, count: int, *, seed: int) -> Sequence[Point]:
         return list(qmc.LatinHypercube(self.dimensions, rng=seed).random(count).tolist())

@@ -7,6 +7,9 @@ from typing import Any
 
 from simulation.search.space import Point, Protocol
 
+FEWEST_MODELLED = 3
+
+_PLACES = 21
 _SAMPLES, _RESTARTS, _RAW = 64, 4, 128
 
 
@@ -17,11 +20,6 @@ class Observations:
     errors: Sequence[Sequence[float]]
     """For each point, one for each objective. Lower is better."""
     seed: int
-
-    @property
-    def needs_model(self) -> bool:
-        """To name the best. The published protocol believes each score."""
-        return self.protocol != "published" and len(self.points) > 2
 
 
 def propose(seen: Observations, count: int, unscored: Sequence[Point]) -> list[Point]:
@@ -52,12 +50,28 @@ def propose(seen: Observations, count: int, unscored: Sequence[Point]) -> list[P
 
 
 def best_of(seen: Observations) -> int:
-    """By the model's view of each, since the lowest score is partly luck."""
-    if not seen.needs_model:
+    """By the model's view of each, since the lowest score is partly luck. The published protocol takes that."""
+    if seen.protocol == "published" or len(seen.points) < FEWEST_MODELLED:
         return min(range(len(seen.points)), key=lambda number: list(seen.errors[number]))
     with warnings.catch_warnings(action="ignore"):
         model, points, _ = _fitted(seen)
         return int(model.posterior(points).mean.sum(dim=1).argmax())
+
+
+def view_of(seen: Observations) -> tuple[int, list[dict[str, list[float]]]]:
+    """The best point, and along each axis through it, the first objective's mean and standard deviation."""
+    import torch
+
+    best, places, slices = best_of(seen), torch.linspace(0, 1, _PLACES, dtype=torch.double), []
+    first = torch.tensor(seen.errors, dtype=torch.double)[:, 0]
+    with warnings.catch_warnings(action="ignore"):
+        model, points, _ = _fitted(seen)
+        for axis in range(points.shape[1]):
+            (line := points[best].repeat(_PLACES, 1))[:, axis] = places
+            belief, scale = model.posterior(line), first.std(correction=0)
+            errors, deviations = first.mean() - scale * belief.mean[:, 0], scale * belief.variance[:, 0].sqrt()
+            slices.append({"places": places.tolist(), "errors": errors.tolist(), "deviations": deviations.tolist()})
+    return best, slices
 
 
 def _fitted(seen: Observations) -> tuple[Any, Any, Any]:

@@ -7,7 +7,7 @@ from simulation.models import Trial
 from simulation.search.analysis import Tried, analyse
 from simulation.search.space import OBJECTIVES
 from simulation.services.searching import Search
-from training.services.experiments import against
+from training.services.standings import against
 from voxloom.speech.cuts import DEV, TEST
 
 
@@ -25,6 +25,7 @@ def study_report(search: Search, winner: Trial | None) -> dict[str, Any]:
         "winner": winner and winner.number,
         "best_model": None,
         "analysis": analyse(tried),
+        "surrogate": search.surrogate_view(),
         "controls": _controls([trial for trial in trials if trial.state == Trial.State.DONE], winner),
     }
 

@@ -68,7 +68,12 @@ class Search:
 
     def winner(self) -> Trial | None:
         scored = self.scored()
-        return scored[_best(self._observations(scored))] if scored else None
+        return scored[_view(self._observations(scored))[0]] if scored else None
+
+    def surrogate_view(self) -> list[dict[str, Any]]:
+        """For each axis of the box, through the winner, with the values that its places stand for."""
+        slices = _view(self._observations(scored))[1] if (scored := self.scored()) else []
+        return [own | self.space.along(axis, own["places"]) for axis, own in enumerate(slices)]
 
     def _observations(self, scored: Sequence[Trial]) -> surrogate.Observations:
         points = tuple(tuple(trial.point) for trial in scored)
@@ -77,8 +82,10 @@ class Search:
 
 
 @functools.lru_cache(maxsize=8)
-def _best(seen: surrogate.Observations) -> int:
-    return _apart(surrogate.best_of, seen) if seen.needs_model else surrogate.best_of(seen)
+def _view(seen: surrogate.Observations) -> tuple[int, list[dict[str, Any]]]:
+    if len(seen.points) < surrogate.FEWEST_MODELLED:
+        return surrogate.best_of(seen), []
+    return _apart(surrogate.view_of, seen)
 
 
 def _apart[T](function: Callable[..., T], *arguments: Any) -> T:

@@ -77,7 +77,7 @@ class Sources:
         soundings, drafts = self._soundings(list(itertools.chain(*speakers))), Drafts()
 
         def usable(cut: Cut) -> Iterator[Utterance]:
-            if not (sounding := soundings.get(_key(cut))) or not sounding.edges:
+            if not (sounding := soundings.get(trim_key(cut))) or not sounding.edges:
                 self.skipped["no speech is heard in them" if sounding else "their audio cannot be read"] += 1
                 return
             track = cut.tracks[0]
@@ -93,7 +93,7 @@ class Sources:
         return [own for cuts in speakers if (own := [said for cut in cuts for said in usable(cut)])]
 
     def _soundings(self, cuts: Sequence[Cut]) -> dict[str, Sounding]:
-        by_key = {_key(cut): cut for cut in cuts}
+        by_key = {trim_key(cut): cut for cut in cuts}
         stored = Trim.objects.filter(key__any=by_key).values_list("key", "edges", "level_db")
         known = {key: Sounding(edges, level) for key, edges, level in stored}
         if new := [key for key in by_key if key not in known]:
@@ -111,7 +111,7 @@ class Sources:
         return known
 
 
-def _key(cut: Cut) -> str:
+def trim_key(cut: Cut) -> str:
     return digest_of(cut.tracks[0].source.checksum, cut.tracks[0].source.channel, cut.tracks[0].span)
 
 

@@ -23,6 +23,7 @@ from training.models import TrainedModel
 from voxloom.jobs.models import Run, Worker
 from voxloom.jobs.running import run_job
 
+_DASHBOARD = {"page": "corpus", "route": "_dash-layout", "table": "hours", "ending": "csv"}
 OPEN_TO_ALL = {"/", "/health/", "/admin/login/"}
 
 
@@ -82,7 +83,7 @@ def _arguments(route):
     names = {name: model for model in apps.get_models() for name in _names(model)}
     model = next((names[part] for part in reversed(route.split("/")[:3]) if part in names), User)
     pk = model.objects.order_by("pk").values_list("pk", flat=True).first()
-    return {"pk": pk, "object_id": pk, "id": pk, "later": Dataset.objects.first().pk, "kind": "dataset"}
+    return {"pk": pk, "object_id": pk, "id": pk, "later": Dataset.objects.first().pk, "kind": "dataset"} | _DASHBOARD
 
 
 def _names(model):

@@ -1,15 +1,16 @@
 """The difference between two systems on the same cuts, overall and by kind of speech."""
 
 import bisect
+import operator
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from voxloom.speech.cuts import Cut, Supervision
 from voxloom.speech.intervals import FEWEST_GROUPS, paired_bootstrap
-from voxloom.speech.scoring import Counts
 from voxloom.speech.spans import Span, to_seconds
 
 _UNKNOWN = "unknown"
@@ -17,50 +18,60 @@ _DURATIONS = {5: "under 5 s", 15: "5 to 15 s", 30.001: "15 to 30 s", np.inf: "ov
 _OVERLAPS = {1e-9: "none", 0.1: "under 10%", np.inf: "10% or more"}
 
 
-class Pair(NamedTuple):
+type Tallies = NDArray[np.int64]
+"""A row for each cut: substitutions, deletions, insertions and length."""
+
+ASPECTS = "age", "gender", "speaker", "corpus", "duration", "overlap"
+
+
+class Placed(NamedTuple):
     cut: Cut
     corpus: str
     session: int | None
-    first: Counts
-    second: Counts
 
 
-def compare_pairs(pairs: Sequence[Pair]) -> dict[str, Any]:
-    _, group_of = _unit(pairs)
-    shares = dict(zip((id(pair) for pair in pairs), overlap_shares([pair.cut for pair in pairs]), strict=True))
-    aspects: dict[str, Callable[[Pair], str]] = {
-        "age": lambda pair: _shared(pair.cut, _decade),
-        "gender": lambda pair: _shared(pair.cut, lambda part: part.gender),
-        "speaker": lambda pair: _shared(pair.cut, lambda part: part.speaker),
-        "corpus": lambda pair: pair.corpus,
-        "duration": lambda pair: _band(to_seconds(pair.cut.length), _DURATIONS),
-        "overlap": lambda pair: _band(shares[id(pair)], _OVERLAPS),
-    }
-    order = [*_DURATIONS.values(), *_OVERLAPS.values()]
-    by = {}
-    for aspect, kind_of in aspects.items():
-        kinds = _grouped(pairs, kind_of)
+class ScoredSet:
+    """Some cuts, with what is drawn in the bootstrap and the kinds of speech that they are."""
+
+    def __init__(self, placed: Sequence[Placed]) -> None:
+        self.placed, (self.unit, group_of) = placed, _unit(placed)
+        numbers: dict[Hashable, int] = {}
+        self._groups = np.array([numbers.setdefault(group_of(one), len(numbers)) for one in placed], int)
+
+    def difference(self, first: Tallies, second: Tallies) -> dict[str, Any]:
+        whole = _difference(first, second, self._groups)
+        return whole | {"resampled": self.unit, "verdict": _verdict(whole, self.unit)}
+
+    def interval(self, tallies: Tallies) -> Any:
+        """Of a system's own rate, which is its difference from a faultless one."""
+        return _difference(tallies * [0, 0, 0, 1], tallies, self._groups)["interval"]
+
+    def by(self, aspect: str, first: Tallies, second: Tallies) -> dict[str, dict[str, Any]]:
+        kinds, order = (
+            _grouped(range(len(self.placed)), self._kinds(aspect).__getitem__),
+            [*_DURATIONS.values(), *_OVERLAPS.values()],
+        )
         names = sorted(kinds, key=lambda name: (order.index(name) if name in order else -1, name))
-        by[aspect] = {name: _difference(kinds[name], group_of) for name in names}
-    return whole_difference(pairs) | {"by": by}
+        return {name: _difference(first[kinds[name]], second[kinds[name]], self._groups[kinds[name]]) for name in names}
 
-
-def whole_difference(pairs: Sequence[Pair]) -> dict[str, Any]:
-    unit, group_of = _unit(pairs)
-    whole = _difference(pairs, group_of)
-    return whole | {"resampled": unit, "verdict": _verdict(whole, unit)}
-
-
-def rate_interval(pairs: Sequence[Pair]) -> tuple[float, float] | None:
-    """Of the second system's own rate, which is its difference from a faultless one."""
-    faultless = [pair._replace(first=Counts(length=pair.first.length)) for pair in pairs]
-    return cast("tuple[float, float] | None", whole_difference(faultless)["interval"])
+    def _kinds(self, aspect: str) -> list[str]:
+        cuts = [one.cut for one in self.placed]
+        match aspect:
+            case "corpus":
+                return [one.corpus for one in self.placed]
+            case "duration":
+                return [_band(to_seconds(cut.length), _DURATIONS) for cut in cuts]
+            case "overlap":
+                return [_band(share, _OVERLAPS) for share in overlap_shares(cuts)]
+        return [_shared(cut, _decade if aspect == "age" else operator.attrgetter(aspect)) for cut in cuts]
 
 
 def overlap_shares(cuts: Sequence[Cut]) -> list[float]:
     """The share of each cut in which two or more people speak, counting those in its conversation's other cuts."""
     shares = [0.0] * len(cuts)
     for numbers in _grouped(range(len(cuts)), lambda number: cuts[number].conversation).values():
+        if sum(len(cuts[n].supervisions) for n in numbers) < 2:
+            continue
         spans = np.array(
             [part.span.shifted(cuts[n].offset) for n in numbers for part in cuts[n].supervisions if part.text]
             or [Span(0, 0)]
@@ -74,31 +85,29 @@ def overlap_shares(cuts: Sequence[Cut]) -> list[float]:
     return shares
 
 
-def _unit(pairs: Sequence[Pair]) -> tuple[str, Callable[[Pair], Hashable]]:
+def _unit(placed: Sequence[Placed]) -> tuple[str, Callable[[Placed], Hashable]]:
     """What is drawn in the bootstrap: the largest thing that every cut has just one of."""
-    if all(_shared(pair.cut, lambda part: part.speaker) not in {_UNKNOWN, "several"} for pair in pairs):
-        return "speakers", lambda pair: pair.cut.supervisions[0].speaker_id
-    if any(pair.session or pair.cut.supervisions[0].speaker for pair in pairs):
+    if all(_shared(one.cut, lambda part: part.speaker) not in {_UNKNOWN, "several"} for one in placed):
+        return "speakers", lambda one: one.cut.supervisions[0].speaker_id
+    if any(one.session or one.cut.supervisions[0].speaker for one in placed):
         return (
             "sessions",
-            lambda pair: (
-                (pair.session, None)
-                if pair.session
-                else (None, pair.cut.supervisions[0].speaker_id or pair.cut.conversation)
+            lambda one: (
+                (one.session, None)
+                if one.session
+                else (None, one.cut.supervisions[0].speaker_id or one.cut.conversation)
             ),
         )
-    return "sentences", lambda pair: pair.cut.text.casefold()
+    return "sentences", lambda one: one.cut.text.casefold()
 
 
-def _difference(pairs: Sequence[Pair], group_of: Callable[[Pair], Hashable]) -> dict[str, Any]:
-    groups = [
-        (sum(p.first.errors for p in own), sum(p.second.errors for p in own), sum(p.first.length for p in own))
-        for own in _grouped(pairs, group_of).values()
-    ]
-    first, second, length = map(sum, zip(*groups, strict=True))
-    intervals = paired_bootstrap(groups)
+def _difference(mine: Tallies, theirs: Tallies, numbers: Tallies) -> dict[str, Any]:
+    _, members = np.unique(numbers, return_inverse=True)
+    columns = mine[:, :3].sum(axis=1), theirs[:, :3].sum(axis=1), mine[:, 3]
+    groups = np.column_stack([np.bincount(members, column) for column in columns])
+    (first, second, length), intervals = map(int, groups.sum(axis=0)), paired_bootstrap(groups)
     return {
-        "cuts": len(pairs),
+        "cuts": len(numbers),
         "groups": len(groups),
         "length": length,
         "a": first / length if length else None,

@@ -2,23 +2,19 @@
 
 import itertools
 import os
-from collections import defaultdict
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from django.db.models import Q
 
-from corpus.models import Cut, Recording
-from corpus.services.cuts import frozen_cuts
 from corpus.services.naming import dataset_named
-from training.evaluation.comparison import Pair, compare_pairs
+from training.evaluation.comparison import ASPECTS
 from training.models import Evaluation
 from training.options import CompareOptions
 from training.services.reports import evaluation_report
+from training.services.tallies import pooled, scored_set
 from voxloom.speech.errors import VoxloomError
 from voxloom.speech.recognisers.loading import full_name
-from voxloom.speech.scoring import Counts
 
 
 def compare_systems(options: CompareOptions) -> dict[str, Any]:
@@ -26,7 +22,8 @@ def compare_systems(options: CompareOptions) -> dict[str, Any]:
     reports = [evaluation_report(evaluation) for evaluation in (first, second)]
     if options.metric not in reports[0]["counts"]:
         raise VoxloomError(f"these evaluations have no {options.metric}; use one of {', '.join(reports[0]['counts'])}")
-    compared = compare_pairs(pairs_of([first], [second], options.metric))
+    cuts, tallies = scored_set(first), pooled([first], [second], options.metric)
+    compared = cuts.difference(*tallies) | {"by": {aspect: cuts.by(aspect, *tallies) for aspect in ASPECTS}}
     words = reports[0]["counts"]["wer"]["length"]
     spelling = (
         (reports[1]["spelling_errors"] - reports[0]["spelling_errors"]) / words
@@ -88,25 +85,3 @@ def _evaluations(name: str, options: CompareOptions) -> list[Evaluation]:
     raise VoxloomError(
         f"{name} has no such evaluation; run `voxloom evaluate {name} {options.dataset or 'DATASET'}` first"
     )
-
-
-def pairs_of(firsts: Sequence[Evaluation], seconds: Sequence[Evaluation], metric: str) -> list[Pair]:
-    """Each side may be several seeds of one system, on the same cuts. Their counts are summed, to the same length."""
-    mine, theirs = _summed(firsts, metric, times=len(seconds)), _summed(seconds, metric, times=len(firsts))
-    digests = dict(firsts[0].hypotheses.values_list("cut", "cut_digest"))
-    cuts = list(frozen_cuts(Cut.objects.filter(pk__any=digests)))
-    recordings = Recording.objects.filter(pk__any={cut.tracks[0].source.recording_id for cut in cuts})
-    places = {pk: (corpus, session) for pk, corpus, session in recordings.values_list("pk", "corpus__name", "session")}
-    return [
-        Pair(cut, *places[cut.tracks[0].source.recording_id or 0], mine[digest], theirs[digest])
-        for cut in cuts
-        for digest in [digests[cut.cut_id or 0]]
-    ]
-
-
-def _summed(evaluations: Sequence[Evaluation], metric: str, *, times: int) -> dict[str, Counts]:
-    sums = defaultdict[str, Counts](Counts)
-    for evaluation in evaluations:
-        for digest, counts in evaluation.hypotheses.values_list("cut_digest", f"counts__{metric}"):
-            sums[digest] += Counts(*(times * count for count in counts))
-    return sums

@@ -64,6 +64,7 @@ INSTALLED_APPS = [
     "training",
     "augmentation",
     "simulation",
+    "dashboard",
     "voxloom.site",
 ]
 
@@ -155,4 +156,10 @@ LOGGING = {
     "loggers": {"django": {"handlers": ["errors"]}, "waitress.queue": {"level": "ERROR"}},
 }
 
-UNFOLD = {"SITE_TITLE": "Voxloom", "SITE_HEADER": "Voxloom", "SITE_SYMBOL": "graphic_eq", "SITE_URL": None}
+UNFOLD = {
+    "SITE_TITLE": "Voxloom",
+    "SITE_HEADER": "Voxloom",
+    "SITE_SYMBOL": "graphic_eq",
+    "SITE_URL": None,
+    "SIDEBAR": {"navigation": "voxloom.site.navigation.sidebar"},
+}

@@ -8,5 +8,6 @@ urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("health/", views.health),
     path("admin/", admin.site.urls),
+    path("dashboard/", include("dashboard.views")),
     path("api/v1/", include("voxloom.site.api")),
 ]

@@ -1,16 +1,17 @@
 """Confidence intervals, at 95%."""
 
+import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 FEWEST_GROUPS = 5
 
-_DRAWS = 10_000
+_DRAWS, _MOST_REMEMBERED = 10_000, 600
 _Z = NormalDist().inv_cdf(0.975)
 
 
@@ -27,7 +28,7 @@ class Difference(NamedTuple):
     relative: tuple[float, float] | None
 
 
-def paired_bootstrap(groups: Sequence[tuple[int, int, int]]) -> Difference | None:
+def paired_bootstrap(groups: ArrayLike) -> Difference | None:
     """Each group, such as a speaker, has the first system's errors, the second's, and its length.
 
     Whole groups are drawn, since one speaker's utterances are not independent. With few groups, plain percentiles
@@ -35,13 +36,12 @@ def paired_bootstrap(groups: Sequence[tuple[int, int, int]]) -> Difference | Non
     """
     from scipy.special import stdtrit
 
-    if (count := sum(bool(group[2]) for group in groups)) < FEWEST_GROUPS:
+    table = np.array(groups, float).reshape(-1, 3)
+    if (count := int(np.count_nonzero(table[:, 2]))) < FEWEST_GROUPS:
         return None
-    table, random = np.array(sorted(groups), float), np.random.default_rng(0)
-    rounds = np.array_split(np.arange(_DRAWS), 1 + _DRAWS * len(table) // 10**6)
-    first, second, length = np.concatenate(
-        [table[random.integers(len(table), size=(len(r), len(table)))].sum(1) for r in rounds]
-    ).T
+    table = table[np.lexsort(table.T[::-1])]
+    draws = _remembered_draws(len(table)) if len(table) <= _MOST_REMEMBERED else _draws(len(table))
+    first, second, length = np.concatenate([times @ table for times in draws]).T
     tail = NormalDist().cdf(math.sqrt(count / (count - 1)) * stdtrit(count - 1, 0.025))
 
     def interval(over: NDArray[np.float64]) -> tuple[float, float]:
@@ -49,3 +49,17 @@ def paired_bootstrap(groups: Sequence[tuple[int, int, int]]) -> Difference | Non
         return low, high
 
     return Difference(interval(length), interval(first) if first.all() else None)
+
+
+def _draws(groups: int) -> Iterator[NDArray[np.float64]]:
+    """How many times each group is in each draw, for some draws at a time."""
+    random = np.random.default_rng(0)
+    for rows in map(len, np.array_split(np.arange(_DRAWS), 1 + _DRAWS * groups // 10**6)):
+        drawn = random.integers(groups, size=(rows, groups)) + groups * np.arange(rows)[:, None]
+        yield np.bincount(drawn.ravel(), minlength=rows * groups).reshape(rows, groups).astype(float)
+
+
+@functools.lru_cache(maxsize=4)
+def _remembered_draws(groups: int) -> list[NDArray[np.float64]]:
+    """A table of many systems draws the same groups for each."""
+    return list(_draws(groups))

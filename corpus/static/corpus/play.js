@@ -13,8 +13,10 @@
   document.addEventListener("click", (event) => {
     const button = event.target.closest(".vl-play");
     if (!button) return;
-    if (button === current && !player.paused) return player.pause();
-    if (button !== current) {
+    // The dashboard may keep a button and give it another clip.
+    const isLoaded = button === current && player.src.endsWith(button.dataset.audio);
+    if (isLoaded && !player.paused) return player.pause();
+    if (!isLoaded) {
       show("");
       current = button;
       player.src = button.dataset.audio;

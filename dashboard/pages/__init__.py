@@ -1,0 +1,1 @@
+"""Each module fills one page."""

@@ -1,0 +1,28 @@
+"""The one sidebar, of the dashboard's pages and the admin's lists."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+from django.urls import reverse
+
+from dashboard.catalogue import pages_for
+
+_ORDER = "corpus", "training", "augmentation", "simulation", "jobs"
+
+
+def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
+    pages = [
+        {"title": page.title, "icon": page.icon, "link": reverse("dashboard", args=[name])}
+        for name, page in pages_for(request.user).items()
+    ]
+    apps = sorted(admin.site.get_app_list(request), key=lambda app: [*_ORDER, app["app_label"]].index(app["app_label"]))
+    lists = [
+        {
+            "title": app["name"],
+            "separator": True,
+            "items": [{"title": str(m["name"]), "link": m["admin_url"]} for m in app["models"]],
+        }
+        for app in apps
+    ]
+    return [{"title": "Dashboard", "items": pages}, *lists]
