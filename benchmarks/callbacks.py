@@ -18,12 +18,12 @@ def page_request(page: str, query: str = "") -> dict[str, Any]:
 
 def rows_request(page: str, table: str, query: str = "", *, start: int = 0, sort: Sequence[Any] = ()) -> dict[str, Any]:
     asked = {
-        "id": {"table": table},
+        "id": {"table": table, "of": 0},
         "property": "getRowsRequest",
         "value": {"startRow": start, "sortModel": list(sort)},
     }
-    outputs = {"id": {"table": table}, "property": "getRowsResponse"}
-    output = '{"table":["MATCH"]}.getRowsResponse'
+    outputs = {"id": {"table": table, "of": 0}, "property": "getRowsResponse"}
+    output = '{"of":["MATCH"],"table":["MATCH"]}.getRowsResponse'
     return {"output": output, "outputs": outputs, "inputs": [asked], "state": _url(page, query), "changedPropIds": []}
 
 

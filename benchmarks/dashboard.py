@@ -41,7 +41,7 @@ def add_evaluations() -> None:
     for n in range(1, _EVALUATIONS):
         recipe = {"seed": n % 2, "learning_rate": n // 2 * 1e-6, "metric": "wer"}
         model = TrainedModel.objects.create(
-            name=f"m{n}", folder_name=n, dataset=frozen, trained_on=[], recipe=recipe, report={}, run=run
+            name=f"m{n}", folder_name=str(n), dataset=frozen, trained_on=[], recipe=recipe, report={}, run=run
         )
         copy_rows(Point, ["model", "step", "loss"], ((model.pk, step, 1 / step) for step in range(1, _STEPS)))
         evaluation.pk, evaluation.system, evaluation.decoder, evaluation.model = None, model.name, f"trained {n}", model
@@ -95,9 +95,8 @@ def main() -> None:
                     times.setdefault(f"table {name}", []).append(timed(site, body)[0])
             for name, own in times.items():
                 p95 = statistics.quantiles(own, n=20, method="inclusive")[-1]
-                print(
-                    f"{page}, {control}, {name}: median {statistics.median(own):.0f} ms, p95 {p95:.0f}, worst {max(own):.0f}"
-                )
+                figures = f"median {statistics.median(own):.0f} ms, p95 {p95:.0f}, worst {max(own):.0f}"
+                print(f"{page}, {control}, {name}: {figures}", flush=True)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ _URL = State("url", "pathname"), State("url", "search")
 
 @functools.cache
 def dash_app() -> Any:
-    app = Dash(
+    app: Any = Dash(
         __name__,
         url_base_pathname=PREFIX,
         index_string=_INDEX,
@@ -29,13 +29,14 @@ def dash_app() -> Any:
         update_title=None,
         add_log_handler=False,
         enable_mcp=False,
+        use_async=False,
         csrf_token_name=settings.CSRF_COOKIE_NAME,
     )
     app.layout = html.Div([dcc.Location("url", refresh=False), html.Div(id="page", className="vl-page")])
     for refusal, status in ((PermissionDenied, 403), (Http404, 404)):
         app.server.register_error_handler(refusal, lambda error, status=status: ("", status))
     app.callback(Output("page", "children"), Input("url", "pathname"), Input("url", "search"))(_page)
-    table, live = {"table": MATCH}, {"figure": "live", "name": MATCH}
+    table, live = {"table": MATCH, "of": MATCH}, {"figure": "live", "name": MATCH}
     app.callback(Output(table, "getRowsResponse"), Input(table, "getRowsRequest"), *_URL)(_rows)
     app.callback(
         Output(live, "figure"),
@@ -48,7 +49,7 @@ def dash_app() -> Any:
     app.clientside_callback(
         ClientsideFunction("voxloom", "followBar"), Input({"figure": ALL, "name": ALL}, "clickData")
     )
-    app.clientside_callback(ClientsideFunction("voxloom", "followRow"), Input({"table": ALL}, "cellClicked"))
+    app.clientside_callback(ClientsideFunction("voxloom", "followRow"), Input({"table": ALL, "of": ALL}, "cellClicked"))
     app.clientside_callback(
         ClientsideFunction("voxloom", "refresh"), Input({"timer": "Table", "name": ALL}, "n_intervals")
     )

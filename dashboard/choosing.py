@@ -4,14 +4,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from dashboard.parts import POINTS, Column, Note, Row, View
-from training.display import interval, metric_name
+from training.display import metric_name
 from training.models import Evaluation
 from training.services.standings import comparable_sets
 from voxloom.speech.scoring import METRICS, Metric
 
 DIFFERENCE_COLUMNS = (
     Column("points", "Difference (points)", POINTS, can_sort=False),
-    Column("between", "95% interval", can_sort=False),
+    Column("low", "95% interval, from", POINTS, can_sort=False),
+    Column("high", "to", POINTS, can_sort=False),
     Column("verdict", "Verdict", can_sort=False),
 )
 
@@ -38,10 +39,7 @@ def length_words(length: int, metric: str) -> str:
 
 
 def difference_cells(figures: Mapping[str, Any]) -> Row:
-    if figures["difference"] is None:
-        return {"verdict": figures.get("verdict")}
-    return {
-        "points": 100 * figures["difference"],
-        "between": interval(figures),
-        "verdict": figures.get("verdict", "").partition(":")[0],
+    found = zip(("points", "low", "high"), (figures["difference"], *(figures["interval"] or ())), strict=False)
+    return {key: 100 * value for key, value in found if value is not None} | {
+        "verdict": figures.get("verdict", "").partition(":")[0]
     }

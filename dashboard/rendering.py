@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import zlib
 from typing import Any
 
 from dash import dcc, html
@@ -14,7 +15,7 @@ _LIVE_MS = 4000
 
 
 def render(view: View) -> list[Any]:
-    children = []
+    children: list[Any] = []
     for is_control, parts in itertools.groupby(view.parts, key=lambda part: isinstance(part, Choice | Slider)):
         own = [_component(part, view) for part in parts]
         children += [html.Div(own, className="vl-controls")] if is_control else own
@@ -45,7 +46,10 @@ def _component(part: Part, view: View) -> Any:
             kinds = {"csv": "CSV"} | ({"tex": "LaTeX"} if part.has_latex else {})
             links = [html.A(words, href=f"{part.name}.{kind}{view.url_with()}") for kind, words in kinds.items()]
             return _card(
-                part, links, part.body() if part.body else _grid(part), is_wide=bool(part.body) or len(part.columns) > 4
+                part,
+                links,
+                part.body() if part.body else _grid(part, view),
+                is_wide=bool(part.body) or len(part.columns) > 4,
             )
 
 
@@ -71,7 +75,7 @@ def _graph(figure: Figure) -> Any:
     return dcc.Graph(id=place, figure=drawn, config=config, style=style)  # type: ignore[arg-type]
 
 
-def _grid(table: Table) -> Any:
+def _grid(table: Table, view: View) -> Any:
     options = {
         "pagination": True,
         "paginationPageSize": PAGE_ROWS,
@@ -83,7 +87,8 @@ def _grid(table: Table) -> Any:
         "suppressFieldDotNotation": True,
     }
     return AgGrid(
-        id={"table": table.name},
+        # With another URL it is another grid, which asks for its rows afresh.
+        id={"table": table.name, "of": zlib.crc32(view.url_with().encode())},
         columnDefs=list(map(_column, table.columns)),
         defaultColDef={"wrapHeaderText": True, "autoHeaderHeight": True},
         rowModelType="infinite",

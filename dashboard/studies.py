@@ -184,9 +184,8 @@ def _components(pca: Report | None, trials: Sequence[Row], rate: Callable[[Row],
         "colorscale": "Cividis",
         "colorbar": {"title": {"text": upwards, "side": "right"}, "thickness": 10},
     }
-    trace = plots.points(
-        "", *zip(*pca["points"], strict=True), notes=(f"trial {trial['number']}" for trial in trials), marker=shades
-    )
+    x, y = zip(*pca["points"], strict=True)
+    trace = plots.points("", x, y, (f"trial {trial['number']}" for trial in trials), marker=shades)
     names = [
         f"PC{n} ({share:.0%}), most {display.STATISTICS[max(axis, key=lambda name: abs(axis[name]))][0].lower()}"
         for n, (share, axis) in enumerate(zip(pca["explained"], pca["loadings"], strict=True), 1)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from typing import Any
 
 from corpus.reading.tables import as_cell
 from dashboard.parts import Column, Row, Table
@@ -29,7 +30,7 @@ def as_csv(table: Table) -> str:
     """Numbers are whole, and rates are shares. The mark at its start tells Excel that it is UTF-8."""
     cells = [[row.get(column.key) for column in table.columns] for row in rows_between(table, 0, None)[0]]
     (out := io.StringIO()).write("\ufeff")
-    lines = [[column.heading for column in table.columns], *cells]
+    lines: list[list[Any]] = [[column.heading for column in table.columns], *cells]
     csv.writer(out).writerows([as_cell(cell) if isinstance(cell, str) else cell for cell in line] for line in lines)
     return out.getvalue()
 

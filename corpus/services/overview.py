@@ -97,7 +97,7 @@ def oddities(corpus: int | None) -> tuple[list[tuple[str, str, int]], list[tuple
 
 
 def _version() -> tuple[Any, ...]:
-    tables = Segment.objects, *map(events_of, (Segment, Speaker, Session)), Alignment.objects
+    tables: Any = Segment.objects, *map(events_of, (Segment, Speaker, Session)), Alignment.objects
     return tuple(rows.aggregate(last=Max("pk"))["last"] for rows in tables)
 
 

@@ -114,7 +114,7 @@ def _by(kinds: Sequence[Kind], name: str, among: Mapping[str, str]) -> list[Bar]
 
 def _largest(people: Mapping[int | None, Amount]) -> list[Bar]:
     largest = sorted(people, key=lambda pk: -people[pk].samples)[:_MOST_BARS]
-    names = dict(Speaker.objects.filter(pk__in=largest).values_list("pk", "name"))
+    names = dict(Speaker.objects.filter(pk__any=set(largest) - {None}).values_list("pk", "name"))
     return [
         (
             names[pk][:14] if pk else "unknown",

@@ -8,7 +8,7 @@ from dashboard import plots
 from dashboard.choosing import DIFFERENCE_COLUMNS, choose_set, difference_cells, length_words
 from dashboard.parts import COUNT, RATE, Column, Figure, Heading, Note, Plot, Row, Table, View
 from dashboard.utterances import add_utterances
-from training.display import metric_name, percent, points
+from training.display import interval, metric_name, percent, points
 from training.evaluation.comparison import ASPECTS
 from training.models import Evaluation
 from training.services.mistakes import confusions
@@ -31,7 +31,7 @@ def fill(view: View) -> None:
     whole, name = scored_set(first).difference(*pooled([first], [second or first], metric)), metric_name(metric)
     summary = f"{name} of A: {percent(whole['a'])}, in {length_words(whole['length'], metric)}."
     if second:
-        between = f" (95% interval {difference_cells(whole)['between']})" if whole["interval"] else ""
+        between = f" (95% interval {interval(whole)})" if whole["interval"] else ""
         summary += (
             f" B: {percent(whole['b'])}. B − A: {points(whole['difference'])} points{between}; {whole['verdict']}."
         )
@@ -39,7 +39,7 @@ def fill(view: View) -> None:
     columns = [Column("kind", aspect.capitalize()), Column("cuts", "Cuts", COUNT), Column("length", "Length", COUNT)]
     columns += [
         *(Column(side.lower(), f"{name} of {side}", RATE) for side in systems),
-        *DIFFERENCE_COLUMNS[: 2 * bool(second)],
+        *DIFFERENCE_COLUMNS[: 3 * bool(second)],
     ]
     counted = [Column(side, f"Times in {side}", COUNT) for side in systems]
     view.add(

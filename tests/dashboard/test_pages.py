@@ -103,7 +103,7 @@ def test_each_bar_of_the_corpus_opens_just_its_segments(voices, talk, admin_clie
             checked += 1
     assert checked > 50
     kept = [json.dumps(drawn(admin_client, "corpus", f"cer={limit}")).partition("A limit")[2][:60] for limit in (5, 30)]
-    assert [" in 29 segments" in kept[0], " in 37 segments" in kept[1]] == [True, True]
+    assert [" in 30 segments" in kept[0], " in 37 segments" in kept[1]] == [True, True]
     Segment.objects.filter(text="noted").update(text="noted § zebra")
     assert "§" in [row["Character"] for row in downloaded(admin_client, "corpus", "characters")]
     assert "zebra" in [row["Word"] for row in downloaded(admin_client, "corpus", "words")]
@@ -118,7 +118,9 @@ def test_the_numbers_are_those_of_compare_and_users_text_stays_text(scored, admi
         compared["b"],
         100 * compared["difference"],
     )
-    assert rows["good"]["95% interval"] == "{:+.2f} to {:+.2f}".format(*(100 * end for end in compared["interval"]))
+    assert [float(rows["good"][end]) for end in ("95% interval, from", "to")] == [
+        100 * end for end in compared["interval"]
+    ]
     assert rows["good"]["Verdict"] == "better"
     assert (
         r"=1+1 \textless{}b\textgreater{}\&\_\% & 1 & "

@@ -44,7 +44,7 @@ class ScoredSet:
 
     def interval(self, tallies: Tallies) -> Any:
         """Of a system's own rate, which is its difference from a faultless one."""
-        return _difference(tallies * [0, 0, 0, 1], tallies, self._groups)["interval"]
+        return _difference(tallies * np.array([0, 0, 0, 1], np.int64), tallies, self._groups)["interval"]
 
     def by(self, aspect: str, first: Tallies, second: Tallies) -> dict[str, dict[str, Any]]:
         kinds, order = (

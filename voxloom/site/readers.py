@@ -35,7 +35,7 @@ def write_readers(folder: Path) -> Path:
     every = list(itertools.product(_WHO, _WHAT, _WHEN))
     texts, voices = (f"{' '.join(parts)}." for parts in random.Random(0).sample(every, len(every))), list(_VOICES)
     readers = [(split, sentences) for split, (count, sentences) in _SPEAKERS.items() for _ in range(count)]
-    rows, phrases = [], []
+    rows, phrases = list[tuple[int, dict[str, str]]](), []
     for number, (split, sentences) in enumerate(readers):
         require_voice(voice := f"en_US-{voices[number % len(voices)]}-medium", "en")
         about = {"speaker": f"reader {number + 1}", "gender": _VOICES[voices[number % len(voices)]], "split": split}

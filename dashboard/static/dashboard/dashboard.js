@@ -23,7 +23,8 @@
       followRow: () => triggers().forEach(({ value }) => getSelection().isCollapsed && follow(value.rowId.replace(/^\d+ /, ""))),
       refresh: () =>
         context().inputs_list[0].forEach(({ id, value }) => {
-          if (value) dash_ag_grid.getApiAsync({ table: id.name }).then((grid) => grid.refreshInfiniteCache());
+          const grid = document.getElementById(id.name).querySelector("[id*='\"table\"']");
+          if (value && grid) dash_ag_grid.getApi(JSON.parse(grid.id))?.refreshInfiniteCache();
         }),
     },
   });
