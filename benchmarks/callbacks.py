@@ -12,8 +12,8 @@ def _url(page: str, query: str) -> list[dict[str, str]]:
 
 
 def page_request(page: str, query: str = "") -> dict[str, Any]:
-    outputs = {"id": "page", "property": "children"}
-    return {"output": "page.children", "outputs": outputs, "inputs": _url(page, query), "changedPropIds": []}
+    outputs = {"id": "view", "property": "children"}
+    return {"output": "view.children", "outputs": outputs, "inputs": _url(page, query), "changedPropIds": []}
 
 
 def rows_request(page: str, table: str, query: str = "", *, start: int = 0, sort: Sequence[Any] = ()) -> dict[str, Any]:

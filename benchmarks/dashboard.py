@@ -90,7 +90,7 @@ def main() -> None:
             for number, query in enumerate(queries):
                 ms, answer = timed(site, page_request(page, query))
                 times.setdefault("the page", []).append(ms)
-                for grid in components(answer["page"]["children"], "AgGrid"):
+                for grid in components(answer["view"]["children"], "AgGrid"):
                     body = rows_request(page, name := grid["id"]["table"], query, start=10 * (number % 4))
                     times.setdefault(f"table {name}", []).append(timed(site, body)[0])
             for name, own in times.items():

@@ -32,10 +32,10 @@ def dash_app() -> Any:
         use_async=False,
         csrf_token_name=settings.CSRF_COOKIE_NAME,
     )
-    app.layout = html.Div([dcc.Location("url", refresh=False), html.Div(id="page", className="vl-page")])
+    app.layout = html.Div([dcc.Location("url", refresh=False), html.Div(id="view", className="vl-page")])
     for refusal, status in ((PermissionDenied, 403), (Http404, 404)):
         app.server.register_error_handler(refusal, lambda error, status=status: ("", status))
-    app.callback(Output("page", "children"), Input("url", "pathname"), Input("url", "search"))(_page)
+    app.callback(Output("view", "children"), Input("url", "pathname"), Input("url", "search"))(_page)
     table, live = {"table": MATCH, "of": MATCH}, {"figure": "live", "name": MATCH}
     app.callback(Output(table, "getRowsResponse"), Input(table, "getRowsRequest"), *_URL)(_rows)
     app.callback(

@@ -66,6 +66,10 @@ class Table(NamedTuple):
     body: Callable[[], Any] | None = None
     """Components to show in place of a grid."""
 
+    @property
+    def is_wide(self) -> bool:
+        return len(self.columns) > 4
+
 
 class Player(NamedTuple):
     url: str

@@ -41,7 +41,7 @@ def _component(part: Part, view: View) -> Any:
         case Player(url):
             return html.Audio(src=url, controls=True, preload="none", className="vl-wide")
         case Figure():
-            return _card(part, [], _graph(part), is_wide=part.is_wide)
+            return _card(part, [], _graph(part))
         case Table():
             kinds = {"csv": "CSV"} | ({"tex": "LaTeX"} if part.has_latex else {})
             links = [html.A(words, href=f"{part.name}.{kind}{view.url_with()}") for kind, words in kinds.items()]
@@ -49,7 +49,6 @@ def _component(part: Part, view: View) -> Any:
                 part,
                 links,
                 part.body() if part.body else _grid(part, view),
-                is_wide=bool(part.body) or len(part.columns) > 4,
             )
 
 
@@ -58,12 +57,12 @@ def _control(name: str, value: object) -> dict[str, str]:
     return {"control": name, "was": json.dumps(value)}
 
 
-def _card(part: Figure | Table, links: list[Any], body: Any, *, is_wide: bool) -> Any:
+def _card(part: Figure | Table, links: list[Any], body: Any) -> Any:
     if isinstance(part, Figure):
         links = [html.Button("SVG", className="vl-svg", name=part.name)]
     timer = [dcc.Interval({"timer": type(part).__name__, "name": part.name}, _LIVE_MS)] if part.is_live else []
     header = html.Header([html.H4(part.title), *links])
-    return html.Section([header, body, *timer], id=part.name, className="vl-card" + " vl-wide" * is_wide)
+    return html.Section([header, body, *timer], id=part.name, className="vl-card" + " vl-wide" * part.is_wide)
 
 
 def _graph(figure: Figure) -> Any:
@@ -89,7 +88,7 @@ def _grid(table: Table, view: View) -> Any:
     return AgGrid(
         # With another URL it is another grid, which asks for its rows afresh.
         id={"table": table.name, "of": zlib.crc32(view.url_with().encode())},
-        columnDefs=list(map(_column, table.columns)),
+        columnDefs=[_column(column, is_wide=table.is_wide) for column in table.columns],
         defaultColDef={"wrapHeaderText": True, "autoHeaderHeight": True},
         rowModelType="infinite",
         getRowId="params.data._id",
@@ -98,9 +97,9 @@ def _grid(table: Table, view: View) -> Any:
     )
 
 
-def _column(column: Column) -> dict[str, Any]:
+def _column(column: Column, *, is_wide: bool) -> dict[str, Any]:
     shared = {"field": column.key, "headerName": column.heading, "sortable": column.can_sort}
     if not column.form:
-        return shared | {"flex": 2, "minWidth": 150, "tooltipField": column.key}
+        return shared | {"flex": 2, "minWidth": 185 if is_wide else 110, "tooltipField": column.key}
     formatted = f"params.value == null ? '' : d3.format('{column.form}')(params.value)"
-    return shared | {"flex": 1, "minWidth": 92, "type": "rightAligned", "valueFormatter": {"function": formatted}}
+    return shared | {"flex": 1, "minWidth": 80, "type": "rightAligned", "valueFormatter": {"function": formatted}}

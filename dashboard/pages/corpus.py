@@ -45,7 +45,7 @@ def fill(view: View) -> None:
             f"{_in_words(whole)} are usable, from {len(people.keys() - {None}):,} known speakers. "
             "Click a bar to open its segments."
         ),
-        chart("status", "Hours by status", "status", lambda: _by(kinds, "status", {})),
+        chart("statuses", "Hours by status", "status", lambda: _by(kinds, "status", {})),
         chart("origin", "Usable hours by origin", "origin", lambda: _by(usable, "origin", _USABLE)),
         chart("speakers", "Usable hours of the largest speakers", "speaker", lambda: _largest(people)),
         chart("gender", "Usable hours by gender", "gender", lambda: _by(usable, "gender", _USABLE)),

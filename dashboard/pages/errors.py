@@ -41,12 +41,13 @@ def fill(view: View) -> None:
         *(Column(side.lower(), f"{name} of {side}", RATE) for side in systems),
         *DIFFERENCE_COLUMNS[: 3 * bool(second)],
     ]
+    columns += [Column("groups", scored_set(first).unit.capitalize(), COUNT)]
     counted = [Column(side, f"Times in {side}", COUNT) for side in systems]
     view.add(
         Note(summary),
-        Figure("by", f"{name} by {aspect}", lambda: _rates(kinds(), systems, aspect, name)),
-        Figure("kinds", "Substitutions, deletions and insertions", lambda: _kinds(systems, metric)),
+        Figure("by", f"{name} by {aspect}", lambda: _rates(kinds(), systems, aspect, name), is_wide=True),
         Table("groups", f"{name} by {aspect}", columns, kinds, has_latex=True),
+        Figure("kinds", "Substitutions, deletions and insertions", lambda: _kinds(systems, metric)),
         Table(
             "confusions",
             "The commonest word errors",
@@ -92,7 +93,7 @@ def _kinds(systems: Mapping[str, Evaluation], metric: str) -> Plot:
         traces.append(
             plots.bars(_KINDS, shares, (f"{text} in {counts['length']:,}" for text in texts), name=side, text=texts)
         )
-    return plots.plot(traces, "", "share of the reference (%)", xaxis=plots.labelled(_KINDS))
+    return plots.plot(traces, "", "share of the reference (%)", xaxis=plots.labelled(_KINDS), height=420)
 
 
 def _confusions(systems: Mapping[str, Evaluation]) -> list[Row]:

@@ -26,7 +26,7 @@ def watched(voxloom):
 
 def open_page(page, name):
     page.locator("#nav-sidebar-apps").locator(f"a[href='/dashboard/{name}/']").click()
-    expect(page.locator("#page > *").first).to_be_visible(timeout=30_000)
+    expect(page.locator("#view > *").first).to_be_visible(timeout=30_000)
     page.wait_for_load_state("networkidle")
 
 
@@ -46,7 +46,7 @@ def test_every_page_opens_empty_and_the_timing_is_shaped_and_restored(voxloom):
     with watched(voxloom) as page:
         for name in PAGES:
             open_page(page, name)
-            expect(page.locator("#page code").first).to_contain_text("voxloom ")
+            expect(page.locator("#view code").first).to_contain_text("voxloom ")
         slide(page, "overlap_rate")
         expect(page.locator("#statistics .ag-row").first).to_contain_text("0.730")
         page.reload()
@@ -67,7 +67,7 @@ def use_every_page(voxloom):
     with watched(voxloom) as page:
         for name in PAGES:
             open_page(page, name)
-            expect(page.locator("#page code")).to_have_count(0)
+            expect(page.locator("#view code")).to_have_count(0)
             expect(page.locator(".js-plotly-plot").first).to_be_visible()
             expect(page.get_by_text("Nothing to show yet")).to_have_count(0)
         before = page.locator("audio").get_attribute("src")

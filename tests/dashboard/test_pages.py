@@ -23,7 +23,7 @@ NASTY = "=1+1 <b>&_%"
 def drawn(client, page, query=""):
     response = client.post(CALLBACK, page_request(page, query), content_type="application/json")
     assert response.status_code == 200, response.text
-    return json.loads(response.content)["response"]["page"]["children"]
+    return json.loads(response.content)["response"]["view"]["children"]
 
 
 def figures(client, page, query=""):

@@ -160,6 +160,7 @@ UNFOLD = {
     "SITE_TITLE": "Voxloom",
     "SITE_HEADER": "Voxloom",
     "SITE_SYMBOL": "graphic_eq",
+    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": f"{STATIC_URL}voxloom/icon.svg"}],
     "SITE_URL": None,
     "SIDEBAR": {"navigation": "voxloom.site.navigation.sidebar"},
 }
