@@ -63,12 +63,15 @@ def _room(search: Search, progress: Progress) -> int:
 
 def _controls(search: Search, winner: Trial | None) -> list[Trial]:
     """Those not yet tried. A study that was extended may have a new winner to repeat."""
-    if not (seeds := search.options.seeds) or not winner:
+    if not winner:
         return []
-    wanted = [search.trial(Trial.Kind.UNSIMULATED), search.trial(Trial.Kind.FIXED)]
+    seeds = search.options.seeds or 0
+    wanted = [search.trial(kind) for kind in (Trial.Kind.UNSIMULATED, Trial.Kind.FIXED) if seeds]
     wanted += [search.trial(Trial.Kind.BASE, repeat=repeat) for repeat in range(seeds)]
     # If its weights were removed while another seemed better, it is trained again with its own seed too.
     first = 1 if winner.model and winner.model.has_weights else 0
-    wanted += [search.trial(Trial.Kind.WINNER, point=winner.point, repeat=repeat) for repeat in range(first, seeds)]
+    wanted += [
+        search.trial(Trial.Kind.WINNER, point=winner.point, repeat=repeat) for repeat in range(first, max(seeds, 1))
+    ]
     known = list(search.study.trials.values_list("kind", "seed", "point"))
     return [trial for trial in wanted if (trial.kind, trial.seed, trial.point) not in known]

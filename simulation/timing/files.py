@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 import regex
 
@@ -80,7 +81,7 @@ def _read(path: Path, kind: str, reading: Reading) -> Recordings:
     try:
         for place, item in reading.json_items(path) if kind == "seglst" else reading.lines(path):  # noqa: B007
             for recording, speaker, start, end in _labels(kind, item):
-                recordings[recording].append(_spoken(start, end, speaker))
+                recordings[normalize("NFKC", recording)].append(_spoken(start, end, normalize("NFKC", speaker)))
     except KeyError as error:
         raise BadFileError(path, f"{place}: it has no {error}; add it") from error
     except ValueError as error:

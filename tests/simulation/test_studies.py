@@ -140,5 +140,5 @@ def test_trials_go_side_by_side_on_workers_and_a_study_is_paused_and_extended(da
         assert [state for _, _, state, *_ in trials_of(site)] == ["done", "pending", "pending"]
         second = site.queue("study", "mine", "--trials", "5")
         assert site.finished(second, 600) == "succeeded", site.field(second, "error")
-        assert [row[1:3] for row in trials_of(site)] == [("lhs", "done")] * 3 + [("bo", "done")] * 2
+        assert [row[1:3] for row in trials_of(site)[:5]] == [("lhs", "done")] * 3 + [("bo", "done")] * 2
         assert site.sql("SELECT DISTINCT simulator FROM simulation_timingconfig") == [("published",)]
