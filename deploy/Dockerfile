@@ -2,7 +2,7 @@
 # torch's wheels bring CUDA with them, so this one image serves the web, CPU and GPU roles.
 FROM python:3.12-slim-bookworm
 
-ARG EXTRAS=whisperx
+ARG EXTRAS=whisperx,tts
 COPY . /src
 RUN pip install --no-cache-dir uv \
     && uv pip install --system --no-cache --compile-bytecode --constraint /src/constraints.txt "/src[${EXTRAS}]" \
