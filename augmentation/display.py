@@ -76,7 +76,8 @@ def ablation_lines(report: Mapping[str, Any]) -> Iterator[str]:
 
 
 def condition_label(row: Mapping[str, Any]) -> str:
-    return f"{row['label']}, {row['varies']} {row[row['varies']]}" if row["varies"] else str(row["label"])
+    varied = f", {row['varies']} {row[row['varies']]}" if row["varies"] else ""
+    return f"{row['label']}{varied}{' †' * bool(row['unimproved'])}"
 
 
 def ablation_rows(report: Mapping[str, Any]) -> Rows:

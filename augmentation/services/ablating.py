@@ -123,7 +123,7 @@ def _table(
     best = next(iter(ranked(ablation)), None)
     notes = {
         "With one seed, a difference may be the luck of that seed; add --seeds 3.": max(map(len, cells.values())) == 1,
-        "Where training never lowered the dev error, the model's first weights were kept and scored.": any(
+        "† Training never lowered the dev error, so the model's first weights were kept and scored.": any(
             row["unimproved"] for row in rows
         ),
     }

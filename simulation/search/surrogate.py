@@ -44,7 +44,7 @@ def propose(seen: Observations, count: int, unscored: Sequence[Point]) -> list[P
             promise = logei.qLogExpectedHypervolumeImprovement(model, worst, front, **shared)
         else:
             promise = logei.qLogNoisyExpectedHypervolumeImprovement(model, worst, points, prune_baseline=True, **shared)
-        cube = torch.tensor([[0.0], [1.0]], dtype=torch.double).expand(2, points.shape[1])
+        cube = _cube(points.shape[1])
         found, _ = optimize_acqf(promise, cube, count, _RESTARTS, _RAW, options={"maxiter": 40}, sequential=True)
     return list(found.tolist())
 
@@ -85,6 +85,35 @@ def _fitted(seen: Observations) -> tuple[Any, Any, Any]:
     torch.manual_seed(seen.seed + len(seen.points))
     points, errors = (torch.tensor(values, dtype=torch.double) for values in (seen.points, seen.errors))
     gains = (errors.mean(dim=0) - errors) / errors.std(dim=0, correction=0).clamp(min=1e-9)
-    model = SingleTaskGP(points, gains, outcome_transform=None)
+    model = SingleTaskGP(
+        points, gains, outcome_transform=None, **({} if seen.protocol == "published" else _priors(points, gains))
+    )
     fit_gpytorch_mll(ExactMarginalLogLikelihood(model.likelihood, model))
     return model, points, gains
+
+
+def _priors(points: Any, gains: Any) -> dict[str, Any]:
+    """BoTorch's own expect little noise. Seeds give much, and a trend shows through it long before any bend does."""
+    import torch
+    from botorch.models.transforms import Normalize
+    from botorch.models.utils.gpytorch_modules import get_covar_module_with_dim_scaled_prior
+    from gpytorch.constraints import GreaterThan
+    from gpytorch.kernels import LinearKernel, ScaleKernel
+    from gpytorch.likelihoods import GaussianLikelihood
+    from gpytorch.priors import GammaPrior
+
+    each, dimensions = {"batch_shape": torch.Size([gains.shape[1]])}, points.shape[1]
+    bends = ScaleKernel(
+        get_covar_module_with_dim_scaled_prior(dimensions, **each), outputscale_prior=GammaPrior(2, 6), **each
+    )
+    return {
+        "covar_module": LinearKernel(variance_prior=GammaPrior(2, 1), **each) + bends,
+        "likelihood": GaussianLikelihood(GammaPrior(2, 4), GreaterThan(1e-4), **each),
+        "input_transform": Normalize(dimensions, bounds=_cube(dimensions), center=0),
+    }
+
+
+def _cube(dimensions: int) -> Any:
+    import torch
+
+    return torch.tensor([[0.0], [1.0]], dtype=torch.double).repeat(1, dimensions)

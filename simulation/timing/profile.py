@@ -111,8 +111,8 @@ def _widened(bound: float, outwards: int) -> float:
 def _statistics_box(base: Density, densities: Sequence[Density]) -> list[tuple[float, float]]:
     """Well past the corpora on each side, since the best timing to train on need not be a real one."""
     rate, gap, overlap = np.array([[own.statistics()[name] for name in TARGETS] for own in densities]).T
-    low = max(rate.min() - 0.25, 0.05), gap.min() / 3, overlap.min() / 2
-    high = min(max(rate.max(), 0.1) + 0.3, 0.9), gap.max() * 1.5, overlap.max() * 1.5
+    low = max(rate.min() - 0.35, 0.05), gap.min() / 6, overlap.min() / 2.5
+    high = min(rate.max() + 0.45, 0.9), gap.max() * 2, overlap.max() * 2.5
     corners = [base.within_reach(dict(zip(TARGETS, corner, strict=True))) for corner in (low, high)]
     return [(corners[0][name], corners[1][name]) for name in TARGETS]
 

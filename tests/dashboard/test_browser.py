@@ -48,9 +48,9 @@ def test_every_page_opens_empty_and_the_timing_is_shaped_and_restored(voxloom):
             open_page(page, name)
             expect(page.locator("#view code").first).to_contain_text("voxloom ")
         slide(page, "overlap_rate")
-        expect(page.locator("#statistics .ag-row").first).to_contain_text("0.730")
+        expect(page.locator("#statistics .ag-row").first).to_contain_text("0.880")
         page.reload()
-        expect(page.locator("#statistics .ag-row").first).to_contain_text("0.730")
+        expect(page.locator("#statistics .ag-row").first).to_contain_text("0.880")
         with page.expect_download() as download:
             page.locator("#density").get_by_role("button", name="SVG").click()
         assert "this timing" in download.value.path().read_text()
