@@ -45,7 +45,7 @@ def ours(rows: list[Row], cache: PcmCache) -> float:
     company = Company(list(speakers.values()), TRAIN, "en", _HOURS * 3_600_000)
     theta = aim(staging.timer, staging.blocks(company), _TARGETS, must_reach=True)
     cuts, planned = list(staging.cuts(company, theta, name="talk", timing=Timing())), time.perf_counter()
-    return _pace("Voxloom", sum(len(cut.render(cache.read)) for cut in cuts), started, planned)
+    return _pace("Voxloom", sum(len(cut.render(cache.samples)) for cut in cuts), started, planned)
 
 
 def theirs(rows: list[Row]) -> float:

@@ -39,7 +39,7 @@ class Renderer:
 
     def audio(self, cut: Cut) -> Audio:
         if (rate := self.rate_of(cut)) == SAMPLE_RATE:
-            return cut.render(self.cache.read)
+            return cut.render(self.cache.samples)
         audio, length = (
             self.cache.read(cut.tracks[0].source, cut.tracks[0].span, rate),
             round(cut.length * rate / SAMPLE_RATE),
@@ -88,7 +88,9 @@ class Renderer:
                     cut = replace(cut, tracks=(replace(cut.tracks[0], span=Span(span.end - end + start, span.end)),))
                 if start < end:
                     file.seek(len(header) + 2 * start)
-                    mix = from_pcm16(np.frombuffer(file.read(2 * (end - start)), "<i2")) + cut.render(self.cache.read)
+                    mix = from_pcm16(np.frombuffer(file.read(2 * (end - start)), "<i2")) + cut.render(
+                        self.cache.samples
+                    )
                     file.seek(len(header) + 2 * start)
                     file.write(to_pcm16(mix).data)
 

@@ -24,7 +24,7 @@ class _Rendering:
     def __getitem__(self, cuts: Sequence[Cut]) -> tuple[Tensors, int] | VoxloomError:
         """An error is handed back, since one that is raised here would reach the user as a traceback."""
         try:
-            return self.collate(cuts, [cut.render(self.cache.read) for cut in cuts]), sum(map(_audio_in, cuts))
+            return self.collate(cuts, [cut.render(self.cache.samples) for cut in cuts]), sum(map(_audio_in, cuts))
         except VoxloomError as error:
             return error
 

@@ -177,7 +177,7 @@ class Training:
                 transcribe = functools.partial(self._engine.transcribe, model, language=language)
                 for batch in itertools.batched(own, _DEV_BATCH):
                     texts = transcribe_any(
-                        transcribe, [cut.render(self._cache.read) for cut in batch], batch_size=_DEV_BATCH
+                        transcribe, [cut.render(self._cache.samples) for cut in batch], batch_size=_DEV_BATCH
                     )
                     for cut, text in zip(batch, texts, strict=True):
                         counts += scorer.score(metric, [Said(cut.text)], [Said(text)], language).counts

@@ -21,9 +21,11 @@ from voxloom.speech.spans import SAMPLE_RATE, Span, to_samples, to_seconds
 type Audio = NDArray[np.float32]
 """Mono samples at 16 kHz, between -1 and 1."""
 
+type Pcm16 = NDArray[np.int16]
+
+FULL_SCALE = 32768
 MAX_HOURS = 48
 _BLOCK_SECONDS = 10
-_FULL_SCALE = 32768
 _RUN_UP_S = 0.5
 _SEEKABLE = {"flac", "mov", "mp3", "ogg", "wav"}
 _MOST_PADDING = SAMPLE_RATE // 2
@@ -103,12 +105,12 @@ def resampled(audio: Audio, rate: float, wanted: float = SAMPLE_RATE) -> Audio:
     return np.asarray(soxr.resample(audio, rate, wanted))
 
 
-def to_pcm16(audio: Audio) -> NDArray[np.int16]:
-    return np.clip(np.rint(audio * _FULL_SCALE), -_FULL_SCALE, _FULL_SCALE - 1).astype("<i2")
+def to_pcm16(audio: Audio) -> Pcm16:
+    return np.clip(np.rint(audio * FULL_SCALE), -FULL_SCALE, FULL_SCALE - 1).astype("<i2")
 
 
-def from_pcm16(pcm: NDArray[np.int16]) -> Audio:
-    return np.multiply(pcm, 1 / _FULL_SCALE, dtype=np.float32)
+def from_pcm16(pcm: Pcm16) -> Audio:
+    return np.multiply(pcm, 1 / FULL_SCALE, dtype=np.float32)
 
 
 def wav_header(length: int, rate: int = SAMPLE_RATE) -> bytes:

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Struct, json
 from msgspec.structs import replace
 
-from voxloom.speech.audio import Audio, resampled
+from voxloom.speech.audio import FULL_SCALE, Audio, Pcm16, resampled
 from voxloom.speech.spans import SAMPLE_RATE, Span
 
 SPLITS = TRAIN, DEV, TEST = "train", "dev", "test"
@@ -134,14 +134,28 @@ class Cut(Struct, frozen=True, gc=False):
         track = Track(Source(file, "", None, rate, 1, length, self.name), Span(0, length))
         return replace(self, tracks=(track,))
 
-    def render(self, read: Callable[[Source, Span], Audio]) -> Audio:
-        """Mix the tracks. A mix that would clip is turned down as a whole."""
-        mix = np.zeros(self.length, np.float32)
+    def render(self, read: Callable[[Source, Span], Audio | Pcm16]) -> Audio:
+        """Mix the tracks. A mix that would clip is turned down as a whole.
+
+        Most of a mix is one track alone, so a track is copied in, and added only where another lies already.
+        """
+        mix, filled, may_clip = np.empty(self.length, np.float32), 0, False
         for track in self.tracks:
-            audio = resampled(read(track.source, track.span), SAMPLE_RATE * track.speed)[: track.length]
-            mix[track.offset : track.offset + len(audio)] += audio * np.float32(10 ** (track.gain_db / 20))
-        if (peak := max(mix.max(initial=0), -mix.min(initial=0))) > 1:
-            mix /= peak
+            audio, start = read(track.source, track.span), track.offset
+            gain = np.float32(10 ** (track.gain_db / 20) / (FULL_SCALE if audio.dtype == np.int16 else 1))
+            if track.speed != 1:
+                audio = resampled(audio.astype(np.float32), SAMPLE_RATE * track.speed)[: track.length]
+            end = start + len(audio)
+            split, mix[filled:start] = min(max(filled, start), end), 0
+            if start < split:
+                mix[start:split] += audio[: split - start] * gain
+                may_clip = may_clip or _peak(mix[start:split]) > 1
+            mix[split:end] = audio[split - start :]
+            mix[split:end] *= gain
+            filled, may_clip = max(filled, end), may_clip or _peak(audio) * float(gain) > 1
+        mix[filled:] = 0
+        if may_clip:
+            mix /= max(_peak(mix), 1)
         return mix
 
 
@@ -153,3 +167,7 @@ def span_name(conversation: str, start: int, end: int) -> str:
 def one_line(text: str) -> str:
     """With each run of spaces, tabs and line breaks as one space."""
     return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
+
+
+def _peak(audio: Audio | Pcm16) -> float:
+    return max(float(audio.max(initial=0)), -float(audio.min(initial=0)))

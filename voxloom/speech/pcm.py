@@ -10,7 +10,7 @@ from typing import IO, Self
 import numpy as np
 
 from voxloom.speech import files
-from voxloom.speech.audio import Audio, decode, from_pcm16, probe, to_pcm16
+from voxloom.speech.audio import Audio, Pcm16, decode, from_pcm16, probe, to_pcm16
 from voxloom.speech.cuts import Source
 from voxloom.speech.errors import BadFileError
 from voxloom.speech.spans import MAX_CLIP, SAMPLE_RATE, Span
@@ -28,6 +28,9 @@ class Pcm:
 
     def read(self, span: Span) -> Audio:
         """The part of `span` that lies within the recording."""
+        return from_pcm16(self.samples(span))
+
+    def samples(self, span: Span) -> Pcm16:
         return _stretch(self._file.fileno(), span.start, min(span.end, self.length))
 
     def close(self) -> None:
@@ -48,6 +51,9 @@ class PcmCache:
     max_bytes: int
 
     def read(self, source: Source, span: Span, rate: int = SAMPLE_RATE) -> Audio:
+        return from_pcm16(self.samples(source, span, rate))
+
+    def samples(self, source: Source, span: Span, rate: int = SAMPLE_RATE) -> Pcm16:
         """`span` is in 16 kHz samples, whatever the `rate` that is asked for."""
         start, end = span.start * rate // SAMPLE_RATE, span.end * rate // SAMPLE_RATE
         # A mix reads thousands of stretches a second, and this is all that each needs.
@@ -61,9 +67,9 @@ class PcmCache:
         if span.start == 0 and 0 < source.length <= min(span.end, MAX_CLIP):
             # A whole clip needs no seeking, and decodes sooner than it could be stored.
             _require_unchanged(source)
-            return from_pcm16(to_pcm16(np.concatenate(list(decode(source.path, channel=source.channel, rate=rate)))))
+            return to_pcm16(np.concatenate(list(decode(source.path, channel=source.channel, rate=rate))))
         with self.open(source, rate) as pcm:
-            return pcm.read(Span(start, end))
+            return pcm.samples(Span(start, end))
 
     def entry_of(self, source: Source, rate: int = SAMPLE_RATE) -> Path:
         return self.folder / _name_of(source, rate)
@@ -112,9 +118,9 @@ def _name_of(source: Source, rate: int) -> str:
     return f"{source.checksum}{variant}.pcm"
 
 
-def _stretch(file: int, start: int, end: int) -> Audio:
+def _stretch(file: int, start: int, end: int) -> Pcm16:
     start = max(start, 0)
-    return from_pcm16(np.frombuffer(os.pread(file, max(end - start, 0) * _WIDTH, start * _WIDTH), "<i2"))
+    return np.frombuffer(os.pread(file, max(end - start, 0) * _WIDTH, start * _WIDTH), "<i2")
 
 
 def _require_unchanged(source: Source) -> None:
