@@ -25,3 +25,12 @@ def test_speed_shortens_a_track_and_raises_its_pitch():
     tone = np.sin(2 * np.pi * 400 * np.arange(20000) / 16000).astype(np.float32)
     audio = Cut((Track(SOURCE, Span(0, 20000), speed=1.25),), ()).render(lambda *_: tone)
     assert (len(audio), np.abs(np.fft.rfft(audio)).argmax()) == (16000, 500)
+
+
+@pytest.mark.parametrize("extra", [-2, 0, 2])
+def test_a_mix_has_its_length_whatever_a_decoder_gives_and_takes_16_bit_samples(extra):
+    source = Source("a", "a")
+    cut = Cut((Track(source, Span(0, 10), 8, -20), Track(source, Span(0, 10), 2, -20)), ())
+    mix = cut.render(lambda source, span: np.full(span.length + extra, 16384, np.int16))
+    heard = 10 + min(extra, 0)
+    assert mix == pytest.approx([0.05 * ((2 <= n < 2 + heard) + (8 <= n < 8 + heard)) for n in range(18)])

@@ -144,8 +144,8 @@ class Cut(Struct, frozen=True, gc=False):
             audio, start = read(track.source, track.span), track.offset
             gain = np.float32(10 ** (track.gain_db / 20) / (FULL_SCALE if audio.dtype == np.int16 else 1))
             if track.speed != 1:
-                audio = resampled(audio.astype(np.float32), SAMPLE_RATE * track.speed)[: track.length]
-            end = start + len(audio)
+                audio = resampled(audio.astype(np.float32), SAMPLE_RATE * track.speed)
+            end = start + len(audio := audio[: track.length])
             split, mix[filled:start] = min(max(filled, start), end), 0
             if start < split:
                 mix[start:split] += audio[: split - start] * gain
