@@ -56,7 +56,14 @@ def bars(
 
 def labelled(labels: Sequence[object], every: int = 1, longest: int = 26) -> dict[str, Any]:
     ticks = [plain(label, longest) for label in labels[::every]]
-    return {"tickvals": list(range(0, len(labels), every)), "ticktext": ticks, "showgrid": False, "zeroline": False}
+    return {
+        "tickvals": list(range(0, len(labels), every)),
+        "ticktext": ticks,
+        "showgrid": False,
+        "zeroline": False,
+        "range": [-0.6, len(labels) - 0.4],
+        "ticklabeloverflow": "allow",
+    }
 
 
 def points(
@@ -95,7 +102,7 @@ def lanes(rows: Sequence[tuple[str, int, Sequence[tuple[float, float, str]]]]) -
         }
         for number, (_, colour, own) in enumerate(rows)
     ]
-    axis = labelled([label for label, _, _ in rows]) | {"autorange": "reversed"}
+    axis = labelled([label for label, _, _ in rows]) | {"range": [len(rows) - 0.4, -0.6]}
     return plot(traces, "time (s)", "", yaxis=axis, barmode="overlay", height=100 + 30 * len(rows))
 
 

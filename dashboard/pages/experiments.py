@@ -113,7 +113,7 @@ def _differences(baseline: Entrant, others: Sequence[Entrant], metric: str) -> P
         for one, own in zip(others, found, strict=True)
     ]
     trace = plots.points("", values, range(len(values)), notes, error_x=plots.whiskers(values, spans))
-    axis = plots.labelled([one.name for one in others], longest=48) | {"autorange": "reversed"}
+    axis = plots.labelled([one.name for one in others], longest=48) | {"range": [len(others) - 0.4, -0.6]}
     across = "difference in points, with its 95% interval; to the left is better"
     return plots.plot([trace], across, "", xaxis={"rangemode": "tozero"}, yaxis=axis, height=110 + 26 * len(values))
 

@@ -133,6 +133,8 @@ def test_labels_have_the_prompt_once_and_a_change_of_speaker_as_one_token(db, tm
         )
         assert labels.tokenizer.encode("<sc>", add_special_tokens=False) == [labels.change]
         assert labels.change < labels.end
+        assert "" in labels.tokenizer.get_vocab()
+        assert labels.tokenizer.decode(labels.tokenizer.encode("市场", add_special_tokens=False)) == "市场"
 
 
 @pytest.mark.parametrize(
@@ -170,6 +172,7 @@ def test_whispers_other_ways_learn_and_write_changes_of_speaker(db, tmp_path, mo
     assert report["dev_error"] < report["dev_error_before"]
     assert not (Path(report["folder"]) / "adapter_config.json").exists()
     assert "<sc>" in load_recogniser(report["folder"], "en").transcribe([_audio()])[0]
+    assert load_recogniser(report["folder"], "sk").takes_language
 
 
 @pytest.mark.slow

@@ -97,9 +97,9 @@ class WhisperLabels:
     def _add_change(self, work: Path) -> int:
         """`<sc>` takes the place of the rarest text token. A new id would be taken for a timestamp by every decoder."""
         self.tokenizer.save_pretrained(work)
-        description, number = json.loads((work / "tokenizer.json").read_bytes()), self.end - 1
-        model = description["model"]
-        rarest = next(token for token, index in model["vocab"].items() if index == number)
+        model = (description := json.loads((work / "tokenizer.json").read_bytes()))["model"]
+        # The empty token must stay: by it CTranslate2 knows a multilingual model, which is told its language.
+        number, rarest = max((index, token) for token, index in model["vocab"].items() if token and index < self.end)
         model["vocab"][SPEAKER_CHANGE] = model["vocab"].pop(rarest)
         model["merges"] = [pair for pair in model["merges"] if "".join(pair) != rarest]
         (work / "tokenizer.json").write_text(json.dumps(description))
