@@ -47,7 +47,8 @@ class Site:
         (client := Client()).force_login(User.objects.get(username="admin"))
         cookie, token = client.cookies["sessionid"].value, token_for("admin")
         self._headers = {
-            "Cookie": f"sessionid={cookie}",
+            "Cookie": f"sessionid={cookie}; csrftoken={'a' * 32}",
+            "X-CSRFToken": "a" * 32,
             "Authorization": f"Token {token}",
             "Content-Type": "application/json",
         }

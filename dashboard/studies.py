@@ -55,7 +55,9 @@ def add_study(view: View) -> None:
     )
     scored = [trial for trial in report["trials"] if trial["kind"] in _SEARCHED and trial["state"] == Trial.State.DONE]
     controls = [
-        row | {"kind": Trial.Kind(row["kind"]).label, "seeds": len(row["seed_rates"])} | difference_cells(row)
+        row
+        | {"kind": Trial.Kind(row["kind"]).label.removesuffix(" again"), "seeds": len(row["seed_rates"])}
+        | difference_cells(row)
         for row in report["controls"]
     ]
     columns = (
@@ -170,8 +172,13 @@ def _r_squared(fits: Report) -> Plot:
     labels, traces = ["by the statistics", "by θ"], []
     for key, name in (("fitted", "fitted"), ("left_out", "each trial left out")):
         values = [fits[by][key] for by in ("statistics", "theta")]
-        texts = ["too few trials" if value is None else f"{value:.2f}" for value in values]
-        traces.append(plots.bars(labels, [max(value or 0, -1) for value in values], texts, name=name, text=texts))
+        texts = ["too few" if value is None else f"{value:.2f}" for value in values]
+        places = ["auto" if value else "outside" for value in values]
+        traces.append(
+            plots.bars(
+                labels, [max(value or 0, -1) for value in values], texts, name=name, text=texts, textposition=places
+            )
+        )
     return plots.plot(traces, "", "R² (drawn no lower than −1)", xaxis=plots.labelled(labels), yaxis={"range": [-1, 1]})
 
 

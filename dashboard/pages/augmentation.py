@@ -12,7 +12,7 @@ from augmentation.planning.grid import METHOD, REAL
 from dashboard import plots
 from dashboard.choosing import DIFFERENCE_COLUMNS, difference_cells
 from dashboard.parts import COUNT, RATE, Column, Figure, Heading, Note, Plot, Row, Table, View
-from training.display import against_cells, metric_name
+from training.display import metric_name
 
 _VARIED = {"ratio": "synthetic clips for each real cut", "pool": "pool (women + men)", "llm": "LLM"}
 
@@ -39,26 +39,17 @@ def fill(view: View) -> None:
 
 def _ablation(view: View, report: Mapping[str, Any]) -> None:
     name = metric_name(report["metric"])
-    columns = [
-        Column("model", "Model"),
-        Column("label", "Condition"),
-        Column("synthetic_cuts", "Synthetic clips", COUNT),
-    ]
-    columns += [
-        Column("rate", name, RATE),
-        Column("own", "Its 95% interval"),
-        Column("seeds", "Seeds", COUNT),
-        *DIFFERENCE_COLUMNS,
-    ]
+    columns = [Column("model", "Model")] * (len({row["model"] for row in report["rows"]}) > 1)
+    columns += [Column("label", "Condition"), Column("synthetic_cuts", "Synthetic clips", COUNT)]
+    columns += [Column("rate", name, RATE), Column("seeds", "Seeds", COUNT), *DIFFERENCE_COLUMNS]
+    models = ", ".join(dict.fromkeys(row["model"] for row in report["rows"]))
     rows = [
-        row
-        | {"label": display.condition_label(row), "own": against_cells(row)[1], "seeds": len(row["seed_rates"])}
-        | difference_cells(row)
+        row | {"label": display.condition_label(row), "seeds": len(row["seed_rates"])} | difference_cells(row)
         for row in report["rows"]
     ]
     view.add(
         Note(" ".join([*display.ablation_lines(report), *report["notes"]])),
-        Table("ablation", "Each condition against real speech only", columns, lambda: rows, has_latex=True),
+        Table("ablation", f"{models}: each condition against real speech only", columns, lambda: rows, has_latex=True),
         Figure(
             "conditions",
             f"{name} by condition",

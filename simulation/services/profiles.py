@@ -35,7 +35,7 @@ def config_for(profile: TimingProfile, simulator: Any, theta: Sequence[float]) -
 
     density = (base := Timer.of(profile.fitted, simulator).base).tilted(theta)
     found = {
-        "phi": phi_of(theta).tolist(),
+        "phi": phi_of(theta).round(9).tolist(),
         "statistics": density.statistics() | {"divergence": density.divergence_from(base)},
     }
     return TimingConfig.objects.get_or_create(profile=profile, simulator=simulator, theta=list(theta), defaults=found)[
