@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from django.db.models import Count, F, IntegerField, Max, Q, Sum
 from django.db.models.functions import Cast, Ceil, Least
 
-from corpus.models import Alignment, Segment, Session, Speaker
+from corpus.models import Alignment, Corpus, Segment, Session, Speaker
 from corpus.models.segments import LENGTH, SegmentQuerySet
 from corpus.services.history import events_of
 from voxloom.jobs.bulk import stream_rows
@@ -55,11 +55,13 @@ class Grade(NamedTuple):
 
 
 def kinds(corpus: int | None) -> list[Kind]:
-    return _kinds(corpus, _version())
+    version = _version()
+    return [kind for pk in _corpora(corpus) for kind in _kinds(pk, version)]
 
 
 def grades(corpus: int | None) -> list[Grade]:
-    return _grades(corpus, _version())
+    version = _version()
+    return [grade for pk in _corpora(corpus) for grade in _grades(pk, version)]
 
 
 def summed[R: Kind | Grade, K: Hashable](rows: Iterable[R], key: Callable[[R], K]) -> dict[K, Amount]:
@@ -92,25 +94,31 @@ def yields(corpus: int | None) -> list[dict[str, Any]]:
 
 
 def oddities(corpus: int | None) -> tuple[list[tuple[str, str, int]], list[tuple[str, int]]]:
-    """The odd characters of the usable segments, with their names, and the rare words. The rarest are first."""
-    return _oddities(corpus, _version())
+    """The odd characters of the segments, with their names, and the rare words. The rarest are first."""
+    # A verdict changes no text, and a curator gives thousands.
+    rewritten = events_of(Segment).exclude(text=F("pgh_obj__text")).aggregate(last=Max("pk"))["last"]
+    return _oddities(tuple(_corpora(corpus)), (rewritten, *_version()[1:]))
+
+
+def _corpora(corpus: int | None) -> list[int]:
+    return [corpus] if corpus else list(Corpus.objects.values_list("pk", flat=True))
 
 
 def _version() -> tuple[Any, ...]:
-    tables: Any = Segment.objects, *map(events_of, (Segment, Speaker, Session)), Alignment.objects
+    tables: Any = *map(events_of, (Segment, Speaker, Session)), Segment.objects, Alignment.objects
     return tuple(rows.aggregate(last=Max("pk"))["last"] for rows in tables)
 
 
-def _segments(corpus: int | None) -> SegmentQuerySet:
-    return Segment.objects.current().consented().filter(Q(corpus=corpus) if corpus else Q()).order_by()
+def _segments(corpus: int) -> SegmentQuerySet:
+    return Segment.objects.current().consented().filter(corpus=corpus).order_by()
 
 
 def _status(verdict: str, kept: bool) -> str:
     return verdict or ("kept" if kept else "dropped")
 
 
-@functools.lru_cache(maxsize=8)
-def _kinds(corpus: int | None, version: Hashable) -> list[Kind]:
+@functools.lru_cache(maxsize=256)
+def _kinds(corpus: int, version: Hashable) -> list[Kind]:
     names = "origin verdict kept speaker speaker__gender gender youngest oldest recording__session__date"
     rows = _segments(corpus).with_ages().values_list(*names.split()).annotate(Count("pk"), samples=Sum(LENGTH))
     return [
@@ -119,8 +127,8 @@ def _kinds(corpus: int | None, version: Hashable) -> list[Kind]:
     ]
 
 
-@functools.lru_cache(maxsize=8)
-def _grades(corpus: int | None, version: Hashable) -> list[Grade]:
+@functools.lru_cache(maxsize=256)
+def _grades(corpus: int, version: Hashable) -> list[Grade]:
     graded = _segments(corpus).annotate(
         seconds=Least(LENGTH / SAMPLE_RATE, LONGEST_S, output_field=IntegerField()),
         percent=Cast(Ceil(F("cer") * 100 - 1e-9), IntegerField()),
@@ -132,16 +140,23 @@ def _grades(corpus: int | None, version: Hashable) -> list[Grade]:
     ]
 
 
-@functools.lru_cache(maxsize=2)
-def _oddities(corpus: int | None, version: Hashable) -> tuple[list[tuple[str, str, int]], list[tuple[str, int]]]:
+@functools.lru_cache(maxsize=16)
+def _counted(corpus: int, version: Hashable) -> tuple[Counter[str], Counter[str]]:
+    """Its characters, and its words."""
     written, words, characters, normalise = Counter[str](), Counter[str](), Counter[str](), normaliser_named("basic")
-    for batch in stream_rows(_segments(corpus).usable().values_list("text")):
+    for batch in stream_rows(_segments(corpus).values_list("text")):
         written.update(" ".join(text for (text,) in batch).replace("\n", " ").split(" "))
     for word, count in written.items():
         for character in word:
             characters[character] += count
         for plain in normalise(word).split():
             words[plain] += count
+    return characters, words
+
+
+@functools.lru_cache(maxsize=16)
+def _oddities(corpora: tuple[int, ...], version: Hashable) -> tuple[list[tuple[str, str, int]], list[tuple[str, int]]]:
+    characters, words = (sum((_counted(pk, version)[kind] for pk in corpora), Counter[str]()) for kind in range(2))
     rare = max(_RARE_CHARACTERS * characters.total(), 1)
     odd = [
         (character, f"U+{ord(character):04X} {unicodedata.name(character, '').lower()}", count)
