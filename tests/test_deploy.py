@@ -49,6 +49,7 @@ def test_the_slurm_worker_script_starts_a_worker(voxloom):
         job.terminate()
 
 
+@pytest.mark.slow
 def test_the_slurm_training_script_joins_its_nodes_in_one_group(tmp_path):
     """Stand-ins for Slurm start two nodes on this machine."""
     stand_ins = {"srun": '"$@" & "$@"; wait $!', "scontrol": "echo 127.0.0.1"}

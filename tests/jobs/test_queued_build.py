@@ -40,6 +40,7 @@ def half_way(site):
     return saved
 
 
+@pytest.mark.slow
 def test_a_killed_foreground_build_resumes(site, long_folder, undisturbed):
     site.json("runs")
     process = site.start("build", long_folder, *OPTIONS)
@@ -52,7 +53,8 @@ def test_a_killed_foreground_build_resumes(site, long_folder, undisturbed):
     wait_for(lambda: "killed or lost" in site.json("runs", 1)["error"], 60)
 
 
-@pytest.mark.parametrize("victim", ["job", *(pytest.param(v, marks=pytest.mark.slow) for v in ("worker", "database"))])
+@pytest.mark.slow
+@pytest.mark.parametrize("victim", ["job", "worker", "database"])
 def test_a_queued_build_resumes_by_itself_to_the_same_result(site, long_folder, undisturbed, victim):
     worker, run = site.worker(), site.queue("build", long_folder, *OPTIONS)
     saved, step = half_way(site), run + 1
@@ -93,6 +95,7 @@ def test_a_queued_build_fans_out_and_reports_as_one_in_the_foreground_does(site,
     assert site.field(export, "result")["segments"] == site.field(run, "result")["segments"] > 0
 
 
+@pytest.mark.slow
 def test_a_run_waits_while_its_media_root_is_not_mounted(site, folder):
     site.json("build", folder, *OPTIONS)
     run = site.queue("export", "garden", "--format", "nemo", "--out", folder.parent / "out")
@@ -124,6 +127,7 @@ def fill(path):
     assert shutil.disk_usage(path).free == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moment", ["before", "in mid-job"])
 def test_a_full_disk_ends_in_a_clear_state_and_a_retry_works(site, long_folder, undisturbed, moment):
     with small_disk(site.home):

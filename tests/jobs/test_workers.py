@@ -33,6 +33,7 @@ def test_a_run_says_that_no_worker_serves_it_and_then_how_it_is_going(site, tmp_
     assert (followed["state"], followed["result"]["OMP_NUM_THREADS"]) == ("succeeded", "1")
 
 
+@pytest.mark.slow
 def test_a_job_longer_than_the_queues_retry_runs_once(site):
     site.worker(), site.worker()
     run = site.queue("drill", "--seconds", "8")
@@ -142,6 +143,7 @@ def test_a_worker_that_is_stopped_hands_its_run_back_at_once(site, tmp_path):
     wait_for(lambda: not any(p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in family), 10)
 
 
+@pytest.mark.slow
 def test_a_frozen_worker_that_wakes_after_its_run_went_to_another_writes_nothing(site, tmp_path):
     frozen, run = site.worker(), site.queue("drill", "--until", tmp_path / "go")
     (job,) = site.drilling(run)

@@ -43,7 +43,8 @@ def test_the_manuals_client_loads_a_dataset(api):
     assert re.findall(r"^16000 16000 words \d+$", done.stdout, re.MULTILINE) == done.stdout.splitlines() != []
 
 
-@pytest.mark.parametrize("examples", [10, pytest.param(200, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("examples", [10, 200])
 def test_schemathesis_finds_no_server_error(api, tmp_path, examples):
     command = [
         Path(sys.executable).with_name("schemathesis"),

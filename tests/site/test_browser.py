@@ -77,6 +77,7 @@ def test_the_first_password_is_random_and_shown_once(voxloom):
         assert "choose another with --port" in voxloom("serve", "--port", port).stderr
 
 
+@pytest.mark.slow
 def test_serve_alone_runs_a_build_that_was_started_in_the_admin(voxloom, folder):
     with serving(voxloom, VOXLOOM_MEDIA=str(folder)) as site, browser_page() as page:
         log_in(page, site)

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 from django.db import connection
@@ -12,10 +13,22 @@ from training.evaluation.comparison import Placed, ScoredSet, Tallies
 from training.models import Evaluation
 
 
-@functools.lru_cache(maxsize=8)
+@dataclass(frozen=True, slots=True)
+class _Cuts:
+    dataset: int
+    digest: str
+    evaluation: Evaluation = field(compare=False)
+    """Any that scored them."""
+
+
 def scored_set(evaluation: Evaluation) -> ScoredSet:
     """Its cuts in the order of their digests, which is the same for any evaluation of the same data."""
-    digests = dict(evaluation.hypotheses.values_list("cut", "cut_digest"))
+    return _scored_set(_Cuts(evaluation.dataset_id, evaluation.data_digest, evaluation))
+
+
+@functools.lru_cache(maxsize=8)
+def _scored_set(scored: _Cuts) -> ScoredSet:
+    digests = dict(scored.evaluation.hypotheses.values_list("cut", "cut_digest"))
     cuts = sorted(frozen_cuts(Cut.objects.filter(pk__any=digests)), key=lambda cut: digests[cut.cut_id or 0])
     recordings = Recording.objects.filter(pk__any={cut.tracks[0].source.recording_id for cut in cuts}).order_by()
     places = {pk: (corpus, session) for pk, corpus, session in recordings.values_list("pk", "corpus__name", "session")}
