@@ -245,7 +245,6 @@ def test_a_curator_hears_and_rejects_a_clip_in_the_browser(voxloom, tmp_path, se
     voxloom.json("augment", "set", "--name", "more", *flags(**SMALL, llm="x", llm_url=server.url))
     with site_of(voxloom) as site, browser_page() as page:
         log_in(page, site)
-        page.wait_for_url("**/admin/")
         page.goto(site["url"].split("/admin")[0] + "/admin/augmentation/syntheticutterance/")
         row = page.locator("#result_list tbody tr").first
         for button in row.locator(".vl-play").all():

@@ -19,7 +19,6 @@ def watched(voxloom):
             "request", lambda asked: asked.url.startswith((page.root, "blob:", "data:")) or faults.append(asked.url)
         )
         log_in(page, site)
-        page.wait_for_url("**/admin/")
         yield page
         assert faults == []
 

@@ -181,7 +181,6 @@ def test_a_simulation_is_started_and_its_conversation_played_in_the_browser(voxl
     voxloom.json("dataset", "set", "--corpus", "voices", "--split-by", "source")
     with serving(voxloom) as site, browser_page() as page:
         log_in(page, site)
-        page.wait_for_url("**/admin/")
         page.goto((admin := page.url) + "jobs/run/start/simulate/?dataset=set&name=talk&hours=0.1&overlap_rate=0.6")
         page.get_by_role("button", name="Queue it").click()
         expect(page.get_by_text("Froze talk@1")).to_be_visible(timeout=60_000)

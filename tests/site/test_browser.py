@@ -42,6 +42,7 @@ def log_in(page, site):
     page.fill("[name=username]", site["administrator"]["username"])
     page.fill("[name=password]", site["administrator"]["password"])
     page.keyboard.press("Enter")
+    page.wait_for_url(site["url"])
 
 
 def play(page, *, start):
