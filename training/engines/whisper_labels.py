@@ -105,4 +105,4 @@ class WhisperLabels:
         (work / "tokenizer.json").write_text(json.dumps(description))
         self.tokenizer = WhisperTokenizer.from_pretrained(work)
         self.tokenizer.add_tokens([AddedToken(SPEAKER_CHANGE, lstrip=True, normalized=False, special=False)])
-        return number
+        return int(number)
