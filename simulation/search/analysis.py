@@ -67,9 +67,11 @@ def correlation(first: Values, second: Values) -> dict[str, Any]:
     """Pearson's, with Fisher's 95% interval."""
     if len(first) < 3 or not (np.ptp(first) and np.ptp(second)):
         return {"r": None, "interval": None}
-    z = math.atanh(np.clip(r := float(np.corrcoef(first, second)[0, 1]), -1 + 1e-12, 1 - 1e-12))
-    spread = [1.96 / math.sqrt(len(first) - 3)] if len(first) > 3 else []
-    return {"r": r, "interval": next(([math.tanh(z - own), math.tanh(z + own)] for own in spread), None)}
+    r = float(np.corrcoef(first, second)[0, 1])
+    if len(first) == 3:
+        return {"r": r, "interval": None}
+    z, spread = math.atanh(np.clip(r, -1 + 1e-12, 1 - 1e-12)), 1.96 / math.sqrt(len(first) - 3)
+    return {"r": r, "interval": [math.tanh(z - spread), math.tanh(z + spread)]}
 
 
 def r_squared(predictors: Values, rates: Values) -> dict[str, float | None]:
