@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from django.core.management import call_command
+from django.core.management import call_command, get_commands, load_command_class
 
 from tests.cli import Cli
 from tests.sample import SAMPLE, TINY, TRANSCRIPT
@@ -18,14 +18,33 @@ def test_the_demo_builds_and_says_what_to_do_next(voxloom):
         assert words in done.stdout
 
 
-def test_help_and_transcript_need_no_database_and_no_model(voxloom):
-    assert "build" in voxloom("--help").stdout
+def imported_by(done):
+    return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+
+def test_help_lists_every_command_without_setting_up_django(voxloom):
+    done = voxloom("--help", PYTHONPROFILEIMPORTTIME="1")
+    own = ("voxloom", "corpus", "training", "augmentation", "simulation", "dashboard")
+    wanted = {name: load_command_class(app, name).help for name, app in get_commands().items() if app.startswith(own)}
+    assert dict(line.split(maxsplit=1) for line in done.stdout.splitlines() if line.startswith("  ")) == wanted
+    assert "ast" in imported_by(done)
+    assert not imported_by(done) & {"django", "numpy"}
+
+
+def test_transcript_needs_no_database_and_no_model(voxloom):
     done = voxloom("transcript", TRANSCRIPT, "--json", PYTHONPROFILEIMPORTTIME="1")
     turns = json.loads(done.stdout)["turns"]
     assert [(turn["speaker"], turn["role"]) for turn in turns[:2]] == [("Kristin", "chair"), ("John", "treasurer")]
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "docx" in imported
-    assert not imported & {"torch", "transformers", "whisperx", "ctranslate2"}
+    assert "docx" in imported_by(done)
+    assert not imported_by(done) & {
+        "torch",
+        "transformers",
+        "ctranslate2",
+        "av",
+        "scipy",
+        "dash",
+        "rest_framework.compat",
+    }
     assert not any(voxloom.home.iterdir())
 
 

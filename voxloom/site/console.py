@@ -1,13 +1,18 @@
 """The `voxloom` command."""
 
+import ast
+import gc
 import io
 import os
 import shutil
 import signal
 import sys
+from collections.abc import Iterator
+from pathlib import Path
 
 from voxloom.speech.errors import VoxloomError
 
+_APPS_WITH_COMMANDS = "voxloom/jobs", "voxloom/site", "corpus", "training", "augmentation", "simulation"
 _DJANGO_COMMANDS_ON_DATA = {"changepassword", "createsuperuser", "dumpdata", "shell"}
 
 
@@ -39,22 +44,37 @@ def own_name() -> str:
 
 
 def _dispatch(arguments: list[str]) -> None:
-    import django
-    from django.core import management
-
     if arguments == ["--version"]:
         from importlib.metadata import version
 
         print(version("voxloom"))
-        return
-    django.setup()
-    if arguments in ([], ["--help"], ["-h"]):
+    elif arguments in ([], ["--help"], ["-h"]):
         print("usage: voxloom COMMAND [--help] [--json] ...\n")
-        for name, app in sorted(management.get_commands().items()):
-            if app.partition(".")[0] in {"voxloom", "corpus", "training", "augmentation", "simulation"}:
-                print(f"  {name:12}{management.load_command_class(app, name).help}")
+        print(*(f"  {name:12}{summary}" for name, summary in sorted(_summaries())), sep="\n")
         print("\n`voxloom help` lists Django's own commands too.")
-        return
+    else:
+        _run(arguments)
+
+
+def _summaries() -> Iterator[tuple[str, str]]:
+    """Each command's name and `help`. They are read from its source, since importing it would set up Django."""
+    for app in _APPS_WITH_COMMANDS:
+        for path in (Path(__file__).parents[2] / app).glob("management/commands/[!_]*.py"):
+            for node in ast.walk(ast.parse(path.read_bytes())):
+                match node:
+                    case ast.Assign([ast.Name("help")], ast.Constant(str(summary))):
+                        yield path.stem, summary
+
+
+def _run(arguments: list[str]) -> None:
+    import django
+    from django.core import management
+
+    # Nothing that is made here is garbage, so looking for some would only take time.
+    gc.disable()
+    django.setup()
+    gc.freeze()
+    gc.enable()
     if arguments[0] in _DJANGO_COMMANDS_ON_DATA:
         from voxloom.site.schema import prepare_database
 

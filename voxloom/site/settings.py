@@ -44,7 +44,8 @@ TIME_ZONE = "UTC"
 
 INSTALLED_APPS = [
     "unfold",
-    "django.contrib.admin",
+    # The admin's pages are loaded with the URLs, which spares every command them.
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",

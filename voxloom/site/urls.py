@@ -4,6 +4,8 @@ from django.views.generic import RedirectView
 
 from voxloom.site import views
 
+admin.autodiscover()
+
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("health/", views.health),

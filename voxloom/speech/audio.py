@@ -1,4 +1,9 @@
-"""Decoding any audio or video file to 16 kHz mono, block by block."""
+"""Decoding any audio or video file to 16 kHz mono, block by block.
+
+PyAV is imported on use, since most commands decode nothing, and a training host with a full cache needs none.
+"""
+
+from __future__ import annotations
 
 import io
 import itertools
@@ -9,14 +14,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import av
 import numpy as np
-from av.container import InputContainer
 from numpy.typing import NDArray
 
 from voxloom.speech.errors import BadFileError
 from voxloom.speech.spans import SAMPLE_RATE, Span, to_samples, to_seconds
+
+if TYPE_CHECKING:
+    from av import AudioFrame
+    from av.container import InputContainer
 
 type Audio = NDArray[np.float32]
 """Mono samples at 16 kHz, between -1 and 1."""
@@ -27,6 +35,7 @@ FULL_SCALE = 32768
 MAX_HOURS = 48
 _BLOCK_SECONDS = 10
 _RUN_UP_S = 0.5
+_CONTAINER_TICK_S = 1e-6
 _SEEKABLE = {"flac", "mov", "mp3", "ogg", "wav"}
 _MOST_PADDING = SAMPLE_RATE // 2
 _TOO_LONG = f"it is longer than {MAX_HOURS} hours; split it"
@@ -128,6 +137,8 @@ def to_wav(audio: Audio, rate: int = SAMPLE_RATE) -> bytes:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[InputContainer]:
+    import av
+
     try:
         if not path.stat().st_size:
             raise BadFileError(path, "the file is empty; copy it again")
@@ -151,25 +162,29 @@ def _info(container: InputContainer, length: int) -> AudioInfo:
     return AudioInfo(codec.sample_rate, length, codec.layout.nb_channels)
 
 
-def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
+def _frames(container: InputContainer) -> Iterator[AudioFrame]:
+    from av import InvalidDataError
+
     stream = container.streams.audio[0]
     decode_packet = stream.codec_context.decode
     for packet in container.demux(stream):
         try:
             yield from decode_packet(packet)
-        except av.InvalidDataError:
+        except InvalidDataError:
             continue  # Players skip a bad packet too. Too many of them show as a short length.
 
 
-def _frame_format(frame: av.AudioFrame) -> tuple[int, int, str]:
+def _frame_format(frame: AudioFrame) -> tuple[int, int, str]:
     return frame.sample_rate, frame.layout.nb_channels, frame.format.name
 
 
-def _resampled(frames: Iterable[av.AudioFrame], rate: int) -> Iterator[NDArray[np.float32]]:
+def _resampled(frames: Iterable[AudioFrame], rate: int) -> Iterator[NDArray[np.float32]]:
     """Frames of one format, as (channel, sample) blocks. Resampling each small frame is far slower."""
+    import av
+
     queue, resampler = av.AudioFifo(), av.AudioResampler(format="fltp", rate=rate)
 
-    def resample(block: av.AudioFrame | None) -> list[NDArray[np.float32]]:
+    def resample(block: AudioFrame | None) -> list[NDArray[np.float32]]:
         return [frame.to_ndarray().astype(np.float32, copy=False) for frame in resampler.resample(block)]
 
     for frame in frames:
@@ -205,7 +220,7 @@ def _stated_length(container: InputContainer) -> int:
         # Ogg counts the samples that an Opus decoder is told to skip.
         skipped = int.from_bytes(head[10:12], "little") if container.format.name == "ogg" and b"OpusHead" in head else 0
         return to_samples((stream.duration - skipped) * float(stream.time_base))
-    return to_samples((container.duration or 0) / av.time_base)
+    return to_samples((container.duration or 0) * _CONTAINER_TICK_S)
 
 
 def _require_whole(path: Path, container: InputContainer, length: int) -> None:
