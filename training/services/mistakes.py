@@ -10,7 +10,7 @@ from training.services.evaluating import reference_of
 from training.services.tallies import scored_set
 from voxloom.speech.cuts import Cut
 from voxloom.speech.scoring import Metric, Said, Scored, Scorer, Step, align, normaliser_named
-from voxloom.speech.scoring.metrics import joined
+from voxloom.speech.scoring.streams import joined
 
 
 def said_in(evaluation: Evaluation, cuts: Sequence[Cut]) -> list[list[Said]]:

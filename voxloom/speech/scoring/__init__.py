@@ -7,9 +7,10 @@
 """
 
 from voxloom.speech.scoring.counts import Counts, Step, align, character_errors, word_errors
-from voxloom.speech.scoring.metrics import METRICS, Metric, Said, Scored, Scorer
+from voxloom.speech.scoring.metrics import METRICS, Metric, Scorer
 from voxloom.speech.scoring.normalisers import Normaliser, normaliser_named
 from voxloom.speech.scoring.permutations import cp_errors, sc_errors
+from voxloom.speech.scoring.streams import Said, Scored
 
 __all__ = [
     "METRICS",

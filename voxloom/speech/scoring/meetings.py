@@ -8,7 +8,7 @@ from typing import Any
 
 from voxloom.speech.errors import VoxloomError
 from voxloom.speech.scoring.counts import Counts, Step, count_errors
-from voxloom.speech.scoring.metrics import Said, Scored, Stream, by_speaker, joined
+from voxloom.speech.scoring.streams import Said, Scored, Stream, by_speaker, joined
 
 _MOST_CELLS = 3 * 10**8
 _MOST_STREAMS, _MOST_SPEAKERS = 10, 20

@@ -3,15 +3,12 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, get_args
 
 from voxloom.speech.cuts import SPEAKER_CHANGE
+from voxloom.speech.scoring import meetings
 from voxloom.speech.scoring.counts import (
-    Counts,
-    Step,
     Tokenise,
-    Tokens,
-    align,
     characters,
     count_errors,
     letters,
@@ -20,35 +17,10 @@ from voxloom.speech.scoring.counts import (
 )
 from voxloom.speech.scoring.normalisers import Normaliser, normaliser_named
 from voxloom.speech.scoring.permutations import best_assignment, best_order
+from voxloom.speech.scoring.streams import Said, Scored, Stream, by_speaker, joined
 
 type Metric = Literal["wer", "cer", "cpwer", "cpcer", "scwer", "sccer", "orcwer", "tcpwer"]
 METRICS: tuple[Metric, ...] = get_args(Metric.__value__)
-
-
-class Said(NamedTuple):
-    text: str
-    speaker: str = ""
-    start: float | None = None
-    """In seconds."""
-    end: float | None = None
-
-
-class Stream(NamedTuple):
-    """A reference speaker's words, and those of the hypothesis speaker whom they were scored against."""
-
-    speakers: tuple[str | None, str | None]
-    reference: Tokens
-    hypothesis: Tokens
-    steps: list[Step] | None = None
-    """Given where the metric does not allow just any alignment."""
-
-    def aligned(self) -> list[Step]:
-        return align(self.reference, self.hypothesis) if self.steps is None else self.steps
-
-
-class Scored(NamedTuple):
-    counts: Counts
-    streams: list[Stream]
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,8 +45,6 @@ class Scorer:
     def score_normalised(self, metric: Metric, reference: Sequence[Said], hypothesis: Sequence[Said]) -> Scored:
         tokenise = words if metric.endswith("wer") else characters if self.spaces else letters
         if metric in {"orcwer", "tcpwer"}:
-            from voxloom.speech.scoring import meetings
-
             return (
                 meetings.orc(reference, hypothesis)
                 if metric == "orcwer"
@@ -89,17 +59,6 @@ class Scorer:
             )
             streams = [Stream((None, None), tokenise(said), tokenise(heard))]
         return Scored(total(count_errors(stream[1], stream[2]) for stream in streams), streams)
-
-
-def joined(said: Sequence[Said]) -> str:
-    return " ".join([part[0] for part in said]).replace(SPEAKER_CHANGE, " ")
-
-
-def by_speaker(said: Sequence[Said]) -> dict[str, list[Said]]:
-    speakers: dict[str, list[Said]] = {}
-    for part in said:
-        speakers.setdefault(part[1], []).append(part)
-    return speakers
 
 
 def _with_changes(said: Sequence[Said]) -> str:
