@@ -36,16 +36,35 @@ def drafted(drafter, recording):
 
 
 @pytest.mark.parametrize(
-    ("name", "precision"), [(TINY, "auto"), (f"whisperx:{TINY}", "auto"), ("parakeet", "auto"), ("parakeet", "int8")]
+    ("name", "precision"), [(TINY, "auto"), (f"whisperx:{TINY}", "auto"), ("parakeet", "auto"), ("parakeet", "float32")]
 )
 def test_each_engine_gives_the_words_and_their_times(name, precision):
     sentences = SENTENCES[0], SENTENCES[10]
     clips = [np.pad(sample_audio()[to_samples(s["start"]) : to_samples(s["end"])], to_samples(1)) for s in sentences]
-    heard = load_recogniser(name, "en", Hardware(precision=precision)).recognise(clips)
+    recogniser = load_recogniser(name, "en", Hardware(precision=precision))
+    *heard, empty, blip, silence = recogniser.recognise([*clips, clips[0][:0], clips[0][20000:20100], 0 * clips[0]])
+    assert empty == blip == silence == recogniser.transcribe([]) == []
+    with pytest.raises(VoxloomError, match="at most 30 s"):
+        recogniser.transcribe([np.ones(MAX_CLIP + 1, np.float32)])
     for sentence, clip, words in zip(sentences, clips, heard, strict=True):
         assert error_rate(sentence["written"], words) < 0.25
         assert to_seconds(words[0].span.start) == pytest.approx(1, abs=0.45)
         assert to_seconds(len(clip) - words[-1].span.end) == pytest.approx(1.1, abs=0.45)
+
+
+@pytest.mark.parametrize("flags", [{"avx2"}, {"avx2", "avx512_vnni"}], ids=["AVX2", "VNNI"])
+def test_int8_products_are_close_to_the_exact_ones(monkeypatch, flags):
+    import torch
+
+    from voxloom.speech.recognisers import int8
+
+    torch.manual_seed(0)
+    model, values = torch.nn.Sequential(torch.nn.Conv1d(32, 48, 1), torch.nn.Linear(20, 64)), torch.randn(3, 32, 20)
+    values[0] = 0
+    exact = model(values)
+    monkeypatch.setattr(int8, "cpu_flags", lambda: flags)
+    int8.quantise(model)
+    assert 0 < (model(values) - exact).norm() / exact.norm() < 0.05
 
 
 def test_whisper_tries_again_where_it_repeats_itself_without_end():

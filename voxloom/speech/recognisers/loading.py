@@ -7,6 +7,7 @@ from voxloom.speech.errors import VoxloomError
 from voxloom.speech.languages import primary_code
 from voxloom.speech.recognisers.folders import fingerprint, locate_model
 from voxloom.speech.recognisers.interface import Hardware, Recogniser
+from voxloom.speech.recognisers.screening import Screened
 
 PARAKEET = "nvidia/parakeet-tdt-0.6b-v3"
 WHISPER = "openai/whisper-large-v3-turbo"
@@ -30,8 +31,12 @@ def recogniser_identity(name: str) -> str:
 
 def load_recogniser(name: str, language: str, hardware: Hardware | None = None) -> Recogniser:
     """Load a hub name, a folder, a .nemo file, or `whisperx:MODEL[+ALIGNER]`."""
+    return Screened(_engine(name, language, hardware or Hardware()))
+
+
+def _engine(name: str, language: str, hardware: Hardware) -> Recogniser:
     prefix, model, aligner = _parts(name)
-    (kind, folder), hardware = locate_model(model), hardware or Hardware()
+    kind, folder = locate_model(model)
     match kind, prefix:
         case "whisper", "":
             from voxloom.speech.recognisers.whisper import Whisper

@@ -1,7 +1,6 @@
 """NVIDIA's Parakeet TDT, through transformers."""
 
 import itertools
-import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from voxloom.speech.audio import Audio
 from voxloom.speech.errors import VoxloomError
 from voxloom.speech.processor import cpu_flags, has_bfloat16
 from voxloom.speech.recognisers.folders import parameter_count, quieten_transformers
+from voxloom.speech.recognisers.int8 import quantise
 from voxloom.speech.recognisers.interface import Hardware, Word, join_pieces
 from voxloom.speech.spans import SAMPLE_RATE, to_seconds
 
@@ -38,14 +38,14 @@ class Parakeet:
         self._pieces = {
             token: piece.replace("▁", " ") for piece, token in vocabulary.items() if piece[0] + piece[-1] != "<>"
         }
-        dtype = torch.float32 if precision == "int8" else getattr(torch, precision)
+        dtype = getattr(torch, _fastest_float(device) if precision == "int8" else precision)
         self._model: Any = ParakeetForTDT.from_pretrained(folder, dtype=dtype)
         self._model.to(device).eval()
+        self._model.encoder.subsampling.to(memory_format=torch.channels_last)
         if precision == "int8":
-            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-                quantization: Any = torch.ao.quantization
-                layers = {torch.nn.Linear: quantization.per_channel_dynamic_qconfig}
-                quantization.quantize_dynamic(self._model.encoder.layers, layers, inplace=True)
+            quantise(self._model.encoder.layers)
+        for layer in self._model.encoder.layers:
+            _share_positions(layer.self_attn.relative_k_proj)
 
     def transcribe(self, clips: Sequence[Audio]) -> list[str]:
         batches = map(self.recognise, itertools.batched(clips, self.batch_size))
@@ -68,7 +68,21 @@ class Parakeet:
             start = end
 
 
+def _share_positions(projection: Any) -> None:
+    """Every clip of a batch has the same positions, so project them once."""
+    sizes = []
+
+    def first_alone(_: Any, given: Any) -> Any:
+        sizes.append(len(given[0]))
+        return given[0][:1]
+
+    projection.register_forward_pre_hook(first_alone)
+    projection.register_forward_hook(lambda _, given, projected: projected.expand(sizes.pop(), -1, -1))
+
+
 def _fastest_precision(device: str) -> str:
-    if has_bfloat16(device):
-        return "bfloat16"
-    return "int8" if device == "cpu" and "avx2" in cpu_flags() else "float32"
+    return "int8" if device == "cpu" and "avx2" in cpu_flags() else _fastest_float(device)
+
+
+def _fastest_float(device: str) -> str:
+    return "bfloat16" if has_bfloat16(device) else "float32"

@@ -1,13 +1,13 @@
 """WhisperX, the published route: beam search, then word times from a wav2vec2 model."""
 
 import sys
+import warnings
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
 
 import nltk
 from platformdirs import user_cache_path
-from whisperx import alignment, asr, utils, vads
 
 from voxloom.speech.audio import Audio
 from voxloom.speech.cuts import SPEAKER_CHANGE
@@ -16,6 +16,10 @@ from voxloom.speech.recognisers.folders import parameter_count, quieten_transfor
 from voxloom.speech.recognisers.interface import Hardware, Word
 from voxloom.speech.recognisers.whisper import load_whisper, whisper_code
 from voxloom.speech.spans import Span, to_samples, to_seconds
+
+# pyannote complains that FFmpeg is not installed, though it is given no file to decode.
+with warnings.catch_warnings(action="ignore", category=UserWarning):
+    from whisperx import alignment, asr, utils, vads
 
 # WhisperX's own choice for English is the same model, from another host.
 ALIGNERS = {"en": "facebook/wav2vec2-base-960h"}
