@@ -1,4 +1,4 @@
-"""The usual ways with transformers: `train MANIFEST OUT PRECISION`, and `transcribe MANIFEST OUT MODEL`."""
+"""The usual ways with transformers: `train MANIFEST OUT PRECISION ...`, and `transcribe MANIFEST OUT MODEL`."""
 
 import json
 import sys
@@ -20,10 +20,12 @@ def _rows(manifest: Path) -> list[dict[str, Any]]:
     ]
 
 
-def train(manifest: Path, out: Path, precision: str) -> None:
-    """One epoch with Seq2SeqTrainer, each utterance padded to 30 s. The features are made first, and are not timed."""
-    processor = transformers.WhisperProcessor.from_pretrained("openai/whisper-tiny", **_TASK)
-    model = transformers.WhisperForConditionalGeneration.from_pretrained("openai/whisper-tiny")
+def train(
+    manifest: Path, out: Path, precision: str, name: str = "openai/whisper-tiny", epochs: str = "1", batch: str = "8"
+) -> None:
+    """Seq2SeqTrainer, with each utterance padded to 30 s. The features are made first, and are not timed."""
+    processor = transformers.WhisperProcessor.from_pretrained(name, **_TASK)
+    model = transformers.WhisperForConditionalGeneration.from_pretrained(name, dtype=torch.float32)
     rows = _rows(manifest)
     examples = [
         {
@@ -42,10 +44,10 @@ def train(manifest: Path, out: Path, precision: str) -> None:
 
     arguments = transformers.Seq2SeqTrainingArguments(
         output_dir=str(out),
-        per_device_train_batch_size=8,
+        per_device_train_batch_size=int(batch),
         learning_rate=1e-5,
-        warmup_steps=len(rows) // 80,
-        num_train_epochs=1,
+        warmup_steps=len(rows) * int(epochs) // (10 * int(batch)),
+        num_train_epochs=int(epochs),
         bf16=precision == "bfloat16",
         use_cpu=not torch.cuda.is_available(),
         save_strategy="no",
@@ -55,7 +57,7 @@ def train(manifest: Path, out: Path, precision: str) -> None:
     seconds = trainer.train().metrics["train_runtime"]
     model.save_pretrained(out)
     processor.save_pretrained(out)
-    print(json.dumps({"audio_hours_per_hour": sum(row["duration"] for row in rows) / seconds}))
+    print(json.dumps({"audio_hours_per_hour": int(epochs) * sum(row["duration"] for row in rows) / seconds}))
 
 
 def transcribe(manifest: Path, out: Path, model: str) -> None:
@@ -70,4 +72,5 @@ def transcribe(manifest: Path, out: Path, model: str) -> None:
 
 
 if __name__ == "__main__":
-    {"train": train, "transcribe": transcribe}[sys.argv[1]](Path(sys.argv[2]), Path(sys.argv[3]), sys.argv[4])
+    recipe: Any = {"train": train, "transcribe": transcribe}[sys.argv[1]]
+    recipe(Path(sys.argv[2]), Path(sys.argv[3]), *sys.argv[4:])
