@@ -3,7 +3,9 @@
 import functools
 
 import numpy as np
+from django.conf import settings
 
+from corpus.formats.names import safe_name
 from corpus.models import Corpus, Draft, DraftBlock, Recording
 from corpus.options import AlignOptions
 from corpus.services.audio import open_audio
@@ -15,6 +17,7 @@ from voxloom.speech.drift import has_drifted
 from voxloom.speech.errors import BadFileError
 from voxloom.speech.processor import reuse_freed_memory
 from voxloom.speech.recognisers import Hardware, Recogniser, default_recogniser, load_recogniser, recogniser_identity
+from voxloom.speech.recognisers.loading import full_name
 
 _SPOKEN = DraftBlock.objects.exclude(words=[])
 
@@ -25,15 +28,23 @@ def loaded_recogniser(name: str, language: str, hardware: Hardware) -> Recognise
     return load_recogniser(name, language, hardware)
 
 
+def _place_of(name: str) -> str:
+    """A trained model's name stands for its folder."""
+    folder = settings.VOXLOOM_HOME / "models" / safe_name(name)
+    is_taken = name == "none" or name != full_name(name) or "/" in name
+    return name if is_taken or not folder.is_dir() else str(folder)
+
+
 class Listener:
     """Makes the drafts of a job. It loads its model once, and only if something is still to be heard."""
 
     def __init__(self, options: AlignOptions, corpus_language: str) -> None:
         self.language = options.decode_as or corpus_language
         self.name = options.recogniser or default_recogniser(self.language)
-        self.identity = recogniser_identity(self.name)
+        self._place = _place_of(self.name)
+        self.identity = recogniser_identity(self._place)
         self._hardware = Hardware(options.device, options.precision)
-        self._second = options.second_recogniser
+        self._second = _place_of(options.second_recogniser)
 
     def draft_of(self, recording: Recording, progress: Progress) -> Draft:
         key = {"recording": recording, "recogniser": self.identity, "language": self.language}
@@ -88,7 +99,7 @@ class Listener:
             draft.save(update_fields=["is_complete"])
 
     def _drafter(self) -> drafting.Drafter:
-        recogniser = loaded_recogniser(self.name, self.language, self._hardware)
+        recogniser = loaded_recogniser(self._place, self.language, self._hardware)
         if recogniser.takes_language or self._second == "none":
             return drafting.Drafter(recogniser)
         second = functools.partial(loaded_recogniser, self._second, self.language, Hardware(self._hardware.device))

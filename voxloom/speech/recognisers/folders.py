@@ -59,7 +59,7 @@ def fetched(name: str, *patterns: str) -> Path:
         return Path(snapshot_download(name, allow_patterns=list(patterns), ignore_patterns=["*/*", "*fp32*"]))
     except (OSError, HFValidationError) as error:
         raise VoxloomError(
-            f"{name}: this is no folder, and no model that could be fetched from Hugging Face; "
+            f"{name}: this is no folder or trained model, and no model that could be fetched from Hugging Face; "
             "check the name and the network"
         ) from error
 
