@@ -2,12 +2,24 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := .tools/bin/uv
 INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt
-EXTRAS := cloning,meeteval,nemo,whisperx,tts,test
+EVERYTHING := cloning,meeteval,nemo,whisperx,tts,test
+PREFIX ?= $(HOME)/.local
+EXTRAS ?= tts
 
-.PHONY: demo setup test test-all lint browser bench constraints
+.PHONY: demo install setup test test-all lint browser bench constraints
 
 demo: .venv/.base
 	@$(BIN)/voxloom demo
+
+# All of it, Python too, goes under PREFIX, so that the checkout can be deleted.
+install: | $(UV)
+	mkdir -p "$(PREFIX)/bin" "$(PREFIX)/lib/voxloom"
+	python=$$(.tools/bin/python deploy/find_python.py "$(PREFIX)/lib/voxloom/python") \
+		&& $(UV) venv --quiet --allow-existing --python "$$python" "$(PREFIX)/lib/voxloom/venv"
+	$(UV) pip install --quiet --compile-bytecode --python "$(PREFIX)/lib/voxloom/venv/bin/python" \
+		--constraint constraints.txt --reinstall-package voxloom ".[$(EXTRAS)]"
+	ln -sf ../lib/voxloom/venv/bin/voxloom "$(PREFIX)/bin/voxloom"
+	@echo "Installed as $(PREFIX)/bin/voxloom"
 
 setup: .venv/.everything browser
 
@@ -61,5 +73,5 @@ $(BIN)/python: | $(UV)
 	@touch $@
 
 .venv/.everything: pyproject.toml constraints.txt | $(BIN)/python $(UV)
-	$(INSTALL) --editable ".[$(EXTRAS)]"
+	$(INSTALL) --editable ".[$(EVERYTHING)]"
 	@touch $@ .venv/.base
