@@ -4,7 +4,7 @@ from corpus.models.datasets import Cut, Dataset
 from corpus.models.reviews import Change, Sample
 from corpus.models.segments import Segment
 from corpus.models.sessions import MediaRoot, Recording, Session, Turn
-from corpus.models.tallies import Tally
+from corpus.models.tallies import Revision, Tally
 
 __all__ = [
     "Alignment",
@@ -16,6 +16,7 @@ __all__ = [
     "DraftBlock",
     "MediaRoot",
     "Recording",
+    "Revision",
     "Sample",
     "Segment",
     "Session",

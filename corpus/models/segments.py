@@ -6,13 +6,14 @@ import pgtrigger
 from django.contrib.postgres.indexes import GinIndex
 from django.core.exceptions import ValidationError
 from django.db import models
-from django.db.models import Count, Exists, F, OuterRef, Q, Sum
-from django.db.models.expressions import RawSQL
-from django.db.models.functions import Cast, Coalesce, ExtractYear
+from django.db.models import Count, F, Q, Sum
+from django.db.models.functions import Coalesce
 
 from corpus.alignment.scores import Reason
+from corpus.models.ages import OLDEST_AGE, YOUNGEST
 from corpus.models.alignments import Alignment
 from corpus.models.corpora import NOT_FOR_TRAINING, WITHDRAWN, Corpus, Speaker
+from corpus.models.lineage import may_hold
 from corpus.models.searching import words_of
 from corpus.models.sessions import Recording, Turn
 from corpus.models.tallies import TALLYING
@@ -24,18 +25,6 @@ JUDGED_GOOD = Q(verdict="accepted") | Q(verdict="", kept=True)
 LENGTH = F("end") - F("start")
 BADNESS = Coalesce("cer", -1.0)
 """Sorts the segments that have no score below the best."""
-
-_LINEAGE = """
-    WITH RECURSIVE lineage(child, ancestor) AS (
-        SELECT from_segment_id, to_segment_id FROM corpus_segment_derived_from
-        UNION
-        SELECT lineage.child, link.to_segment_id
-        FROM lineage JOIN corpus_segment_derived_from link ON link.from_segment_id = lineage.ancestor
-    )
-    SELECT {} FROM lineage
-"""
-ANCESTRY = _LINEAGE.format("child, ancestor")
-"""Each derived segment with each that it comes from, at any remove."""
 
 
 class SegmentQuerySet(models.QuerySet["Segment"]):
@@ -60,19 +49,14 @@ class SegmentQuerySet(models.QuerySet["Segment"]):
 
     def without(self, people: Q) -> Self:
         speakers = Speaker.objects.refusing(people)
-        return self.filter(~_may_hold(speakers)) if speakers else self
+        return self.filter(~may_hold(speakers, Segment.objects.all())) if speakers else self
 
     def holding(self, speakers: Collection[int]) -> Self:
-        return self.filter(_may_hold(speakers))
+        return self.filter(may_hold(speakers, Segment.objects.all()))
 
     def with_ages(self) -> Self:
         """Adds `youngest` and `oldest`: the range of the speaker's age when it was recorded."""
-        whole = models.IntegerField()
-        turned = Cast(ExtractYear("recording__session__date"), whole) - F("speaker__birth_year")
-        return self.annotate(
-            youngest=Coalesce("age_min", turned - 1, "speaker__age_min", output_field=whole),
-            oldest=Coalesce("age_max", turned, "speaker__age_max", output_field=whole),
-        )
+        return self.annotate(youngest=YOUNGEST, oldest=OLDEST_AGE)
 
     def totals(self) -> tuple[int, int]:
         """How many there are, and their length."""
@@ -83,24 +67,6 @@ class SegmentQuerySet(models.QuerySet["Segment"]):
 class SegmentManager(models.Manager["Segment"]):
     def get_queryset(self) -> SegmentQuerySet:
         return SegmentQuerySet(self.model, using=self._db).defer("words")
-
-
-def _may_hold(speakers: Collection[int]) -> Q:
-    """Their own segments, those in which they speak at the same time, and all that was derived from these.
-
-    A segment with no speaker may hold the voice of anyone in its session.
-    """
-    theirs = Segment.objects.filter(speaker__any=speakers)
-    at_once = theirs.current().filter(
-        recording=OuterRef("recording"), start__lt=OuterRef("end"), end__gt=OuterRef("start")
-    )
-    sessions = Turn.objects.filter(speaker__any=speakers).values("session")
-    shared = Recording.objects.filter(session__in=sessions)
-    heard = Q(speaker__isnull=False, speaker__any=speakers) | Q(speaker=None, recording__in=shared) | Q(Exists(at_once))
-    sources = Segment.objects.filter(heard).order_by().values("pk")
-    sql, parameters = sources.query.sql_with_params()
-    derived = f"{_LINEAGE.format('child')} WHERE EXISTS (SELECT FROM ({sql}) source(id) WHERE id = ancestor)"
-    return heard | Q(pk__in=RawSQL(derived, parameters))
 
 
 def _changed(*fields: str) -> pgtrigger.Q:
@@ -172,6 +138,7 @@ class Segment(models.Model):
             models.Index(fields=["recording", "start", "id"], name="segment_in_order"),
             models.Index(fields=["corpus", "id"], name="segment_by_corpus"),
             models.Index(fields=["speaker", "id"], name="segment_by_speaker"),
+            models.Index(fields=["speaker", "recording"], name="segment_by_occasion"),
             models.Index(F("corpus"), BADNESS, F("id"), name="segment_to_review"),
             GinIndex(fields=["words"], name="segment_by_word"),
             models.Index(LENGTH, F("id"), name="segment_by_length"),

@@ -3,14 +3,18 @@ from django.db import models
 
 from corpus.models.corpora import Corpus, Speaker
 
-_ADD = """
+BLOCK = 2**15
+"""Segments are summed in blocks of this many ids."""
+
+_ADD = f"""
+    INSERT INTO corpus_revision (corpus_id, block) SELECT DISTINCT corpus_id, id / {BLOCK} FROM ({{0}}) changed;
     INSERT INTO corpus_tally (corpus_id, speaker_id, segments, samples)
-    SELECT corpus_id, speaker_id, sum(sign), sum(sign * ("end" - start)) FROM ({}) changed
+    SELECT corpus_id, speaker_id, sum(sign), sum(sign * ("end" - start)) FROM ({{0}}) changed
     WHERE NOT is_superseded AND (verdict = 'accepted' OR (verdict = '' AND kept))
     GROUP BY 1, 2 HAVING sum(sign) <> 0 OR sum(sign * ("end" - start)) <> 0;
     RETURN NULL;
 """
-_ROWS = 'SELECT {} AS sign, corpus_id, speaker_id, start, "end", is_superseded, verdict, kept FROM {}_rows'
+_ROWS = 'SELECT {} AS sign, id, corpus_id, speaker_id, start, "end", is_superseded, verdict, kept FROM {}_rows'
 
 
 class Tally(models.Model):
@@ -29,6 +33,19 @@ class Tally(models.Model):
 
     def __str__(self) -> str:
         return f"{self.segments:+} segments"
+
+
+class Revision(models.Model):
+    """A statement wrote to this block of a corpus's segments. Sums of the other blocks still hold."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="revisions")
+    block = models.PositiveBigIntegerField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Revision of block {self.block}"
 
 
 def _trigger(name: str, operation: pgtrigger.Operation, **signs: int) -> pgtrigger.Trigger:

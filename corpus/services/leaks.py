@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from corpus.datasets.pool import Pool
 from corpus.models import Speaker
-from corpus.models.segments import ANCESTRY
+from corpus.models.lineage import ANCESTRY
 from voxloom.speech.cuts import TEST, TRAIN, Cut
 
 LEAKS_SHOWN = 10

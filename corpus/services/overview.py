@@ -1,29 +1,37 @@
-"""What corpora hold, in sum. The sums are kept until a segment, a speaker or a session changes."""
+"""What corpora hold, in sum. Sums are kept for each block of segments, so an edit recounts only its own."""
 
 import functools
+import itertools
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from datetime import date
 from typing import Any, NamedTuple
 
-from django.db.models import Count, F, IntegerField, Max, Q, Sum
+import pyarrow as pa
+import pyarrow.compute as pc
+from django.db.models import Count, F, IntegerField, Max, Q, QuerySet, Sum
 from django.db.models.functions import Cast, Ceil, Least
 
-from corpus.models import Alignment, Corpus, Segment, Session, Speaker
+from corpus.models import Alignment, Revision, Segment, Session, Speaker
+from corpus.models.corpora import NOT_FOR_TRAINING
 from corpus.models.segments import LENGTH, SegmentQuerySet
+from corpus.models.tallies import BLOCK
 from corpus.services.history import events_of
-from voxloom.jobs.bulk import stream_rows
 from voxloom.speech.scoring import normaliser_named
 from voxloom.speech.spans import SAMPLE_RATE
 
 LONGEST_S, WORST_PERCENT = 30, 100
 _RARE_CHARACTERS, _RARE_WORD = 1e-5, 2
+_normalised = functools.lru_cache(maxsize=2**18)(normaliser_named("basic"))
 
 
 class Amount(NamedTuple):
     segments: int = 0
     samples: int = 0
+
+    def plus(self, other: "Amount") -> "Amount":
+        return Amount(self.segments + other.segments, self.samples + other.samples)
 
 
 class Kind(NamedTuple):
@@ -54,21 +62,26 @@ class Grade(NamedTuple):
     amount: Amount
 
 
+class _Block(NamedTuple):
+    corpus: int
+    number: int
+    revision: Hashable
+
+
 def kinds(corpus: int | None) -> list[Kind]:
-    version = _version()
-    return [kind for pk in _corpora(corpus) for kind in _kinds(pk, version)]
+    described = [_revision(events_of(model)) for model in (Speaker, Session)]
+    return _merged(_kinds, _blocks(corpus, *described))
 
 
 def grades(corpus: int | None) -> list[Grade]:
-    version = _version()
-    return [grade for pk in _corpora(corpus) for grade in _grades(pk, version)]
+    return _merged(_grades, _blocks(corpus))
 
 
 def summed[R: Kind | Grade, K: Hashable](rows: Iterable[R], key: Callable[[R], K]) -> dict[K, Amount]:
     sums = defaultdict[K, Amount](Amount)
     for row in rows:
-        (segments, samples), more = sums[name := key(row)], row.amount
-        sums[name] = Amount(segments + more.segments, samples + more.samples)
+        name = key(row)
+        sums[name] = sums[name].plus(row.amount)
     return sums
 
 
@@ -95,41 +108,65 @@ def yields(corpus: int | None) -> list[dict[str, Any]]:
 
 def oddities(corpus: int | None) -> tuple[list[tuple[str, str, int]], list[tuple[str, int]]]:
     """The odd characters of the segments, with their names, and the rare words. The rarest are first."""
-    # A verdict changes no text, and a curator gives thousands.
-    rewritten = events_of(Segment).exclude(text=F("pgh_obj__text")).aggregate(last=Max("pk"))["last"]
-    return _oddities(tuple(_corpora(corpus)), (rewritten, *_version()[1:]))
+    return _oddities(_blocks(corpus))
 
 
-def _corpora(corpus: int | None) -> list[int]:
-    return [corpus] if corpus else list(Corpus.objects.values_list("pk", flat=True))
+def _blocks(corpus: int | None, *besides: Hashable) -> tuple[_Block, ...]:
+    # Who is withheld turns on where those who refuse speak, which may be in any block.
+    refusing = Speaker.objects.refusing(NOT_FOR_TRAINING)
+    theirs = Segment.objects.filter(speaker__any=refusing).aggregate(Count("pk"), Sum("pk"), Sum("version"))
+    shared = hash((frozenset(refusing), *theirs.values(), *besides))
+    revisions = Revision.objects.filter(Q(corpus=corpus) if corpus else Q()).order_by("corpus_id", "block")
+    found = revisions.values_list("corpus", "block").annotate(Count("pk"), Max("pk"))
+    return tuple(_Block(pk, number, (*own, shared)) for pk, number, *own in found)
 
 
-def _version() -> tuple[Any, ...]:
-    tables: Any = *map(events_of, (Segment, Speaker, Session)), Segment.objects, Alignment.objects
-    return tuple(rows.aggregate(last=Max("pk"))["last"] for rows in tables)
+def _revision(rows: QuerySet[Any]) -> Hashable:
+    """The count too, since a row may be committed after one that has a higher id."""
+    return tuple(rows.aggregate(Count("pk"), Max("pk")).values())
 
 
-def _segments(corpus: int) -> SegmentQuerySet:
-    return Segment.objects.current().consented().filter(corpus=corpus).order_by()
+def _kept[T](count: Callable[[SegmentQuerySet], T]) -> Callable[[_Block], T]:
+    """Remember the latest count of each block."""
+    latest: dict[tuple[int, int], tuple[Hashable, T]] = {}
+
+    def counted(block: _Block) -> T:
+        if not (known := latest.get(place := (block.corpus, block.number))) or known[0] != block.revision:
+            ids = block.number * BLOCK, (block.number + 1) * BLOCK - 1
+            segments = Segment.objects.current().consented().filter(corpus=block.corpus, pk__range=ids)
+            known = latest[place] = block.revision, count(segments.order_by())
+        return known[1]
+
+    return counted
+
+
+@functools.lru_cache(maxsize=16)
+def _merged(count: Callable[[_Block], list[Any]], blocks: tuple[_Block, ...]) -> list[Any]:
+    """Rows that differ in nothing but their amounts become one."""
+    rows: dict[Hashable, Any] = {}
+    for row in itertools.chain.from_iterable(map(count, blocks)):
+        known = rows.get(key := row[:-1])
+        rows[key] = row._replace(amount=known.amount.plus(row.amount)) if known else row
+    return list(rows.values())
 
 
 def _status(verdict: str, kept: bool) -> str:
     return verdict or ("kept" if kept else "dropped")
 
 
-@functools.lru_cache(maxsize=256)
-def _kinds(corpus: int, version: Hashable) -> list[Kind]:
+@_kept
+def _kinds(segments: SegmentQuerySet) -> list[Kind]:
     names = "origin verdict kept speaker speaker__gender gender youngest oldest recording__session__date"
-    rows = _segments(corpus).with_ages().values_list(*names.split()).annotate(Count("pk"), samples=Sum(LENGTH))
+    rows = segments.with_ages().values_list(*names.split()).annotate(Count("pk"), samples=Sum(LENGTH))
     return [
         Kind(origin, _status(verdict, kept), speaker, gender or own, youngest, oldest, day, Amount(count, int(samples)))
         for origin, verdict, kept, speaker, gender, own, youngest, oldest, day, count, samples in rows
     ]
 
 
-@functools.lru_cache(maxsize=256)
-def _grades(corpus: int, version: Hashable) -> list[Grade]:
-    graded = _segments(corpus).annotate(
+@_kept
+def _grades(segments: SegmentQuerySet) -> list[Grade]:
+    graded = segments.annotate(
         seconds=Least(LENGTH / SAMPLE_RATE, LONGEST_S, output_field=IntegerField()),
         percent=Cast(Ceil(F("cer") * 100 - 1e-9), IntegerField()),
     )
@@ -140,27 +177,32 @@ def _grades(corpus: int, version: Hashable) -> list[Grade]:
     ]
 
 
-@functools.lru_cache(maxsize=16)
-def _counted(corpus: int, version: Hashable) -> tuple[Counter[str], Counter[str]]:
-    """Its characters, and its words."""
-    written, words, characters, normalise = Counter[str](), Counter[str](), Counter[str](), normaliser_named("basic")
-    for batch in stream_rows(_segments(corpus).values_list("text")):
-        written.update(" ".join(text for (text,) in batch).replace("\n", " ").split(" "))
-    for word, count in written.items():
-        for character in word:
-            characters[character] += count
-        for plain in normalise(word).split():
+@_kept
+def _written(segments: SegmentQuerySet) -> pa.Table:
+    """Each word as it is written, with its count. In Python, counting takes several times as long."""
+    texts = pa.array(list(segments.values_list("text", flat=True)), pa.large_string())
+    words = pc.list_flatten(pc.split_pattern(pc.replace_substring(texts, "\n", " "), " "))
+    return pa.Table.from_struct_array(pc.value_counts(words))
+
+
+@functools.lru_cache(maxsize=4)
+def _oddities(blocks: tuple[_Block, ...]) -> tuple[list[tuple[str, str, int]], list[tuple[str, int]]]:
+    if not blocks:
+        return [], []
+    written = (
+        pa.concat_tables(map(_written, blocks)).group_by("values", use_threads=False).aggregate([("counts", "sum")])
+    )
+    by_count, words, characters = defaultdict(list), Counter[str](), Counter[str]()
+    for word, count in zip(written["values"].to_pylist(), written["counts_sum"].to_pylist(), strict=True):
+        by_count[count].append(word)
+        for plain in _normalised(word).split():
             words[plain] += count
-    return characters, words
-
-
-@functools.lru_cache(maxsize=16)
-def _oddities(corpora: tuple[int, ...], version: Hashable) -> tuple[list[tuple[str, str, int]], list[tuple[str, int]]]:
-    characters, words = (sum((_counted(pk, version)[kind] for pk in corpora), Counter[str]()) for kind in range(2))
+    for count, alike in by_count.items():
+        characters.update({character: count * times for character, times in Counter("".join(alike)).items()})
     rare = max(_RARE_CHARACTERS * characters.total(), 1)
     odd = [
         (character, f"U+{ord(character):04X} {unicodedata.name(character, '').lower()}", count)
-        for character, count in reversed(characters.most_common())
+        for character, count in sorted(characters.items(), key=lambda row: row[::-1])
         if count <= rare or not (unicodedata.category(character)[0] in "LM" or character in ".,?!'’-")
     ]
     return odd, sorted(
