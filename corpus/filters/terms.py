@@ -30,4 +30,6 @@ def spoken_by(people: Q) -> Q:
 
 
 def named(names: list[str]) -> Q:
-    return spoken_by(Q(name__in=names) | (Q(source_id__in=names) & ~Q(source_id="")))
+    """A name that was merged into another still means that person."""
+    people = Speaker.objects.filter(Q(name__in=names) | (Q(source_id__in=names) & ~Q(source_id="")))
+    return Q(speaker__isnull=False, speaker__any=people.survivors())

@@ -3,10 +3,11 @@ from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.core.exceptions import ValidationError
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import BigIntegerField, F, Q
+from django.db.models.functions import Coalesce
 
 from corpus.models.searching import words_of
-from corpus.reading.people import read_gender
+from corpus.reading.people import OLDEST, read_gender
 from corpus.transcripts.roster import Flag
 
 WITHDRAWN = Q(consent_withdrawn=True)
@@ -43,6 +44,12 @@ class Corpus(models.Model):
 class SpeakerQuerySet(models.QuerySet["Speaker"]):
     def ids(self, people: Q) -> list[int]:
         return list(self.filter(people).order_by().values_list("pk", flat=True))
+
+    def survivors(self) -> list[int]:
+        """For each, the one that has their segments: themselves, or whom they were merged into."""
+        return list(
+            self.order_by().values_list(Coalesce("merged_into", "pk", output_field=BigIntegerField()), flat=True)
+        )
 
     def refusing(self, people: Q) -> list[int]:
         """Those `people`, and the clones of anyone who does not consent to being cloned."""
@@ -112,5 +119,9 @@ class Speaker(models.Model):
 
     def clean(self) -> None:
         self.gender = read_gender(self.gender)
+        if (self.age_min is None) != (self.age_max is None) or (self.age_max or 0) > OLDEST:
+            raise ValidationError({"age_max": f"Give both ends of the range, up to {OLDEST}, or neither."})
+        if self.birth_year is not None and not 1000 <= self.birth_year <= 2999:
+            raise ValidationError({"birth_year": "Write the year in full, such as 1950."})
         if self.source_id and self.corpus.speakers.filter(source_id=self.source_id).exclude(pk=self.pk).exists():
             raise ValidationError({"source_id": "Another speaker of this corpus has it. Merge the two."})

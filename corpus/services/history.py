@@ -10,7 +10,7 @@ from uuid import UUID
 import pghistory
 import pgtrigger
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.models import Count, Model, QuerySet
 
 from corpus.models import Change, Corpus, Segment, Session, Speaker, Turn
@@ -52,13 +52,33 @@ def recorded(action: str) -> Iterator[UUID]:
         yield context.id
 
 
-def unmarked() -> Any:
+@contextmanager
+def unmarked() -> Iterator[None]:
     """Within it, changing a segment does not count as editing it."""
-    return pgtrigger.ignore("corpus.Segment:mark_edited")
+    # pgtrigger runs a query as it ends, which after an error needs a savepoint to have been rolled back.
+    with pgtrigger.ignore("corpus.Segment:mark_edited"), transaction.atomic():
+        yield
 
 
 def events_of(model: type[Model]) -> QuerySet[Any]:
     return model._meta.get_field("events").related_model._default_manager.all()  # type: ignore[union-attr]
+
+
+@contextmanager
+def keeping_edits(row: Model, *names: str) -> Iterator[None]:
+    """Whatever is set on `row` within it, those of these fields that a person has changed end as they began."""
+    now = {name: getattr(row, name) for name in names}
+    past = (
+        events_of(type(row)).filter(pgh_obj=row.pk).order_by("pgh_id").values("pgh_context", *names) if row.pk else ()
+    )
+    unedited: Values = {}
+    for before, after in itertools.pairwise([*past, now]):
+        if before["pgh_context"]:
+            unedited = {name: before[name] for name in names if before[name] != after[name]} | unedited
+    yield
+    for name, value in unedited.items():
+        if now[name] != value:
+            setattr(row, name, now[name])
 
 
 def with_counts(changes: Sequence[Any]) -> Sequence[Any]:
@@ -146,7 +166,10 @@ def revert(change: Change) -> UUID:
             alike.setdefault((difference.model, repr(values)), (values, []))[1].append(difference.pk)
         rescored: list[int] = []
         for (model, _), (values, ids) in alike.items():
-            model._base_manager.filter(pk__any=ids).update(**values)
+            try:
+                model._base_manager.filter(pk__any=ids).update(**values)
+            except IntegrityError as error:
+                raise ConflictError("what it replaced does not fit a later change; revert that one first") from error
             if "speaker_id" in values and Speaker.objects.filter(pk=values["speaker_id"], merged_into__isnull=False):
                 raise ConflictError("its earlier speaker has since been merged into another; revert that merge first")
             rescored += ids if values.keys() & {"text", "start", "end"} else []

@@ -5,34 +5,40 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pghistory
+from django.db.models import F
 
 from corpus.formats.speaker_sheet import SpeakerRow
 from corpus.formats.utterances import Utterance
 from corpus.models import Corpus, Speaker
 from corpus.reading.people import Ages
+from corpus.services.history import events_of
 from corpus.transcripts.names import name_key
 from voxloom.jobs.bulk import copy_rows
 from voxloom.speech.errors import BadFileError
+
+_KNOWN = "id", "merged_into", "age_min", "age_max"
 
 type Known = dict[str, tuple[int, tuple[int | None, int | None] | None]]
 """By source id: the speaker's row, and the age that their segments have unless they state another."""
 
 
 def store_speakers(corpus: Corpus, utterances: Sequence[Utterance]) -> Known:
-    """A speaker who is already there is left as they are."""
+    """A speaker who is already there is left as they are, even if someone has given them another source id."""
     said: dict[str, tuple[str, Ages | None, str]] = {}
     for row in utterances:
         if row.speaker:
             gender, ages, accent = said.get(row.speaker, ("", None, ""))
             said[row.speaker] = gender or row.gender, ages or row.ages, accent or row.accent
     identified = corpus.speakers.exclude(source_id="").order_by()
-    new = said.keys() - set(identified.values_list("source_id", flat=True))
+    renamed = events_of(Speaker).filter(pgh_obj__corpus=corpus).exclude(source_id=F("pgh_obj__source_id"))
+    former = renamed.order_by("pgh_id").values_list("source_id", *(f"pgh_obj__{name}" for name in _KNOWN))
+    new = said.keys() - {row[0] for row in former} - set(identified.values_list("source_id", flat=True))
     copy_rows(
         Speaker,
         ["corpus", "name", "source_id", "gender", "accent", "age_min", "age_max"],
         ((corpus.pk, key, key, row[0], row[2], *(row[1] or (None, None))) for key, row in said.items() if key in new),
     )
-    rows = identified.values_list("source_id", "pk", "merged_into", "age_min", "age_max")
+    rows = [*former.exclude(source_id=""), *identified.values_list("source_id", *_KNOWN)]
     return {
         key: (merged or pk, None if merged or least is None else (least, most)) for key, pk, merged, least, most in rows
     }

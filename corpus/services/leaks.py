@@ -50,5 +50,15 @@ def identities() -> dict[int, str]:
     """A source id means one person in every corpus. A name does so only within its own."""
     rows = list(Speaker.objects.order_by().values_list("pk", "merged_into", "source_id", "name", "corpus__name"))
     keys = {pk: source_id or f"{name} of {corpus}" for pk, _, source_id, name, corpus in rows}
-    merged = {keys[pk]: keys[into] for pk, into, *_ in rows if into}
-    return {pk: merged.get(key, key) for pk, key in keys.items()}
+    joined: dict[str, str] = {}
+
+    def person(key: str) -> str:
+        while key in joined:
+            key = joined[key]
+        return key
+
+    # Merges in different corpora may share a source id, and so form a chain.
+    for merged, kept in sorted((keys[pk], keys[into]) for pk, into, *_ in rows if into):
+        if person(merged) != person(kept):
+            joined[person(merged)] = person(kept)
+    return {pk: person(key) for pk, key in keys.items()}

@@ -52,8 +52,10 @@ def resolve_name(speaker: Speaker, member: Member | None) -> None:
 
 
 def set_consent(speakers: QuerySet[Speaker], action: str, **consent: Any) -> int:
+    """A merged speaker's consent is that of the one who has their segments."""
     with recorded(action):
-        return Speaker.objects.filter(pk__in=speakers.order_by().values("pk")).exclude(**consent).update(**consent)
+        chosen = Speaker.objects.filter(pk__in=speakers.order_by().values("pk")).survivors()
+        return Speaker.objects.filter(pk__any=chosen).exclude(**consent).update(**consent)
 
 
 def _absorb(kept: Speaker, other: Speaker) -> None:

@@ -9,6 +9,7 @@ from django.db.models import Q
 from corpus.models import Corpus, Recording, Session, Turn
 from corpus.pairing.plan import SessionPlan
 from corpus.services.digests import digest_of
+from corpus.services.history import keeping_edits
 from corpus.services.speakers import Speakers
 from corpus.transcripts.roster import Roster
 from corpus.transcripts.turns import READER_VERSION, Transcript, read_transcript
@@ -33,10 +34,15 @@ def take_in_session(
     is_read = (session.transcript_checksum, session.read_with) == (digest, read_with)
     transcript = None if is_read else read_transcript(plan.transcript, roster)
     session.transcript_path, session.transcript_checksum, session.read_with = str(plan.transcript), digest, read_with
-    session.title, session.date = plan.title or session.title, plan.date or session.date
     session.attributes |= plan.attributes
     session.front_matter = transcript.front_matter if transcript else session.front_matter
     with progress.commit():
+        if session.pk:
+            session.refresh_from_db(
+                fields=["title", "date"], from_queryset=Session.objects.select_for_update(no_key=True)
+            )
+        with keeping_edits(session, "title", "date"):
+            session.title, session.date = plan.title or session.title, plan.date or session.date
         session.save()
         if transcript:
             _replace_turns(session, transcript)

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 from corpus.models import Corpus, Speaker
+from corpus.services.history import keeping_edits
 from corpus.transcripts.names import name_key
 from corpus.transcripts.roster import Flag, Lookup, Member, Roster
 
@@ -37,7 +38,8 @@ class Speakers:
         if speaker.is_confirmed:
             pass  # A person has said who this is.
         elif member and (of_member is None or of_member is speaker):
-            describe(speaker, member)
+            with keeping_edits(speaker, "source_id", "gender", "birth_year", "accent"):
+                describe(speaker, member)
             self._by_source[member.key] = speaker
         elif member:
             speaker.flag, speaker.candidates = Flag.AMBIGUOUS, [str(member)]

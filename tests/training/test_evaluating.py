@@ -11,6 +11,7 @@ from training.models import Evaluation, Hypothesis
 from training.options import CompareOptions
 from training.services import decoding
 from training.services.comparing import compare_systems
+from training.services.systems import ABOUT, system_named
 from voxloom.jobs.models import Run
 from voxloom.jobs.queueing import enqueue
 from voxloom.speech.errors import VoxloomError
@@ -168,3 +169,8 @@ def test_what_is_resampled_is_said(tmp_path, rows, unit, verdict):
         True,
         unit == "sentences",
     )
+
+
+def test_a_model_that_is_run_through_whisperx_still_says_what_it_was_trained_on(tmp_path):
+    (tmp_path / ABOUT).write_text(json.dumps({"trained_on": ["digest"]}))
+    assert system_named(f"whisperx:{tmp_path}+some/aligner").trained_on == ("digest",)

@@ -30,6 +30,9 @@ class System:
 
 
 def system_named(name: str) -> System:
+    if name.startswith("whisperx:/"):
+        inner = system_named(name.removeprefix("whisperx:").partition("+")[0])
+        return System(name, name, None, inner.trained_on)
     folder = Path(name).parent if name.endswith(".nemo") else Path(name)
     is_ours = folder.parent == settings.VOXLOOM_HOME / "models"
     models = TrainedModel.objects.filter(folder_name=folder.name) if is_ours else TrainedModel.objects.filter(name=name)
