@@ -15,6 +15,8 @@ from voxloom.speech.errors import VoxloomError
 from voxloom.speech.languages import standard_code
 from voxloom.speech.rules import parse_rule
 
+_LONGEST_PATH = 4096
+
 
 def boundary(*, is_from_web: bool) -> Boundary:
     if not is_from_web:
@@ -23,6 +25,8 @@ def boundary(*, is_from_web: bool) -> Boundary:
 
 
 def _absolute(path: Path) -> Path:
+    if len(str(path)) > _LONGEST_PATH:
+        raise ValueError(f"a path has at most {_LONGEST_PATH:,} characters; check it")
     try:
         return path.expanduser().resolve()
     except (OSError, RuntimeError) as error:

@@ -149,7 +149,7 @@ class DatasetOptions(SegmentChoice, _Named):
     seed: int = Field(0, ge=0, lt=2**63)
     benchmark: bool = False
     """Freeze the corpus whole, as test only."""
-    rule: list[TextRule] = []
+    rule: list[TextRule] = Field([], max_length=100)
     """A text rule, applied in order: nfc, nfd, nfkc, nfkd, tags, numerals, lower, upper, punctuation,
     replace:/PATTERN/TEXT/, drop:PATTERN or alphabet:CHARACTERS."""
     windows: bool = False

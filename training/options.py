@@ -153,9 +153,9 @@ class EvaluateOptions(ScoringOptions, _Subjects):
 
 
 class CompareOptions(Options):
-    a: Annotated[str, Positional]
+    a: Annotated[str, Positional, Field(max_length=1000)]
     """The baseline: a model as it was named to `evaluate`, or an evaluation's number."""
-    b: Annotated[str, Positional]
+    b: Annotated[str, Positional, Field(max_length=1000)]
     dataset: Name | None = None
     """Needed only if both were evaluated on several."""
     split: Split = "test"

@@ -45,9 +45,12 @@ class UploadForm(OptionsForm):
         return [_ending_in(file, MEDIA, "a recording") for file in self.cleaned_data["recordings"]]
 
     def clean_transcript(self) -> Any:
+        from corpus.reading.text import MAX_BYTES
         from corpus.transcripts.turns import READERS
 
-        return _ending_in(self.cleaned_data["transcript"], READERS, "a transcript")
+        if (file := self.cleaned_data["transcript"]).size > MAX_BYTES:
+            raise forms.ValidationError(f"{file.name} is larger than {MAX_BYTES // 10**6} MB; split it.")
+        return _ending_in(file, READERS, "a transcript")
 
 
 def _ending_in(file: Any, endings: Any, kind: str) -> Any:

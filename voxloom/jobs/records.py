@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.db.models import Model, QuerySet, TextField
+from django.db.models.constants import LOOKUP_SEP
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
@@ -16,9 +17,13 @@ from unfold.widgets import UnfoldAdminTextInputWidget
 
 from voxloom.jobs.filtering import Filter
 from voxloom.jobs.listing import SEARCH, CappedPaginator, DeclaredFilters, Listing
+from voxloom.jobs.registry import LONGEST_TEXT
 
 START_JOBS = "jobs.add_run"
 CONTROL_RUNS = "jobs.change_run"
+
+# Names are indexed, and PostgreSQL refuses an index entry of more than 2,704 bytes.
+_LONGEST_LINE = 500
 
 
 def link(words: object, page: str, /, *arguments: object, **query: Any) -> SafeString:
@@ -45,6 +50,11 @@ class UnstaleForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def clean(self) -> None:
         super().clean()
+        for name in self.changed_data:
+            is_paragraph = isinstance(self.fields[name].widget, forms.Textarea)
+            longest = LONGEST_TEXT if is_paragraph else _LONGEST_LINE
+            if isinstance(value := self.cleaned_data.get(name), str) and len(value) > longest:
+                self.add_error(name, f"Give at most {longest:,} characters.")
         if not self.instance.pk:
             return
         # The admin's transaction holds this lock until the row is saved.
@@ -100,6 +110,10 @@ class RecordAdmin(ModelAdmin):
 
     def get_list_filter(self, request: HttpRequest) -> list[Any]:
         return [DeclaredFilters] if self.filters else []
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest) -> bool:
+        """Django would take any lookup from the address, such as a regular expression to try on every row."""
+        return LOOKUP_SEP not in lookup and bool(super().lookup_allowed(lookup, value, request))
 
     def get_search_fields(self, request: HttpRequest) -> list[str]:
         return [SEARCH] if self.filters and SEARCH in self.filters.model_fields else []

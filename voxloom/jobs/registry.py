@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, get_type_hints
 
 from django.utils.module_loading import autodiscover_modules
-from pydantic import BaseModel, ConfigDict, field_validator
+from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
 from pydantic.fields import FieldInfo
 
 from voxloom.jobs.models import CPU
@@ -17,6 +17,9 @@ from voxloom.speech.errors import VoxloomError
 
 FROM_WEB = "from_web"
 """The validation context of options that came in a request, whose paths cannot be trusted."""
+
+LONGEST_TEXT, MOST_VALUES = 100_000, 1000
+"""In one option of a request. An option may have a lower limit of its own."""
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -32,6 +35,16 @@ class Options(BaseModel):
         for part in value if isinstance(value, list) else [value]:
             if isinstance(part, str) and _UNSTORABLE.search(part):
                 raise ValueError("it holds a character that is not text")
+        return value
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _is_within_limits(cls, value: Any, info: ValidationInfo) -> Any:
+        if info.context == FROM_WEB:
+            if len(parts := value if isinstance(value, list) else [value]) > MOST_VALUES:
+                raise ValueError(f"give at most {MOST_VALUES:,} values")
+            if any(isinstance(part, str) and len(part) > LONGEST_TEXT for part in parts):
+                raise ValueError(f"give at most {LONGEST_TEXT:,} characters")
         return value
 
     @classmethod

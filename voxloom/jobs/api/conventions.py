@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 import pydantic
-from django.core.exceptions import RequestDataTooBig
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import exceptions, status
 from rest_framework.negotiation import DefaultContentNegotiation
@@ -19,6 +20,7 @@ from voxloom.speech.errors import BadFileError, ConflictError, VoxloomError
 
 # These are for the paginator, and for clients that add `format=json` from habit.
 _NOT_OPTIONS = {"cursor", "page_size", "format"}
+_MOST_FAULTS = 50
 
 
 class WhateverIsAccepted(DefaultContentNegotiation):
@@ -29,8 +31,11 @@ class WhateverIsAccepted(DefaultContentNegotiation):
 
 
 def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
-    if isinstance(error, RequestDataTooBig | RecursionError):
-        error = VoxloomError("the request is too large, or too deeply nested")
+    if isinstance(error, RequestDataTooBig | TooManyFieldsSent | RecursionError):
+        size, fields = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, settings.DATA_UPLOAD_MAX_NUMBER_FIELDS
+        error = VoxloomError(
+            f"the request is too large, or too deeply nested; send at most {size:,} bytes and {fields:,} parameters"
+        )
     if not isinstance(error, VoxloomError):
         return exception_handler(error, context)
     set_rollback()
@@ -50,7 +55,7 @@ def parsed[O: Options](declared: type[O], given: object) -> O:
                 if fault["type"] == "extra_forbidden"
                 else explain(VoxloomError(cause_of(fault)))
             ]
-            for fault in error.errors()
+            for fault in error.errors(include_url=False, include_input=False)[:_MOST_FAULTS]
         }
         raise exceptions.ValidationError(faults) from error
 

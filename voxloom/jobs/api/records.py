@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from django.core.exceptions import ValidationError
+from django.db.models import IntegerField
 from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_view
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound
@@ -28,8 +29,9 @@ class Pages(CursorPagination):
     def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any] | None:
         cursor, size = self.decode_cursor(request), self.get_page_size(request) or 0
         try:
-            # A page that is read backwards, or in another order than by id, is left to the planner.
-            if cursor and (cursor.reverse or cursor.offset or tuple(view.ordering) != ("id",)):
+            # A page that is read backwards, or in another order than by a numbered id, is left to the planner.
+            is_by_id = tuple(view.ordering) == ("id",) and isinstance(queryset.model._meta.pk, IntegerField)
+            if cursor and (cursor.reverse or cursor.offset or not is_by_id):
                 self._count = None
             else:
                 probe = Probe(queryset.order_by(*view.ordering), after=int(cursor.position or 0) if cursor else 0)
