@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from django.db import transaction
 from django.db.models import Q
 from django.db.models.functions import Now
+from pydantic import ValidationError
 
 from voxloom.jobs.models import Run, RunQuerySet
 from voxloom.jobs.progress import logged
@@ -117,7 +118,10 @@ def _retriable(runs: RunQuerySet) -> list[Run]:
 
 def _requeue(run: Run) -> None:
     job = job_named(run.kind)
-    fresh = queued_run(job, job.options(**run.options))
+    try:
+        fresh = queued_run(job, job.options(**run.options))
+    except ValidationError as error:
+        raise VoxloomError(f"this Voxloom does not take the options of run {run.pk}; start the job anew") from error
     Run.objects.filter(pk=run.pk).update(
         state=Run.State.QUEUED,
         queue=fresh.queue,

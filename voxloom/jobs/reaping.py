@@ -29,7 +29,10 @@ def reap_silent_runs() -> None:
 def reap_if_killed(run: Run) -> None:
     """A run in the foreground whose connection has gone need not be waited for."""
     with connection.cursor() as cursor:
-        cursor.execute("SELECT 1 FROM pg_stat_activity WHERE application_name = %s", [run.connection_name])
+        cursor.execute(
+            "SELECT 1 FROM pg_stat_activity WHERE application_name = %s AND datname = current_database()",
+            [run.connection_name],
+        )
         if not run.queue and not cursor.fetchone():
             record_death(Run.objects.filter(pk=run.pk), f"its process on {run.host} was killed")
     run.refresh_from_db(fields=["state"])

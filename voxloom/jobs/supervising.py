@@ -33,7 +33,10 @@ def serve_queue(queue: str) -> None:
         while (worker := Worker.objects.filter(pk=uuid.UUID(os.environ[WORKER])).first()) and (
             run := claim(worker, queue)
         ):
-            _supervise(run, worker)
+            try:
+                _supervise(run, worker)
+            except OSError as error:
+                record_death(Run.objects.filter(process=run.process), f"its process could not be run ({error})")
 
 
 def _supervise(run: Run, worker: Worker) -> None:

@@ -40,8 +40,7 @@ def examine(*, thorough: bool) -> Iterator[Finding]:
             if not (is_usable := check == "data home"):
                 break
     yield _disk()
-    gpus = find_gpus()
-    yield Finding("GPU", "ok" if gpus else "note", ", ".join(gpus) or "none on this host; models run on the CPU")
+    yield _gpus()
     if is_usable:
         yield from _workers()
         faults = [
@@ -96,6 +95,14 @@ def _disk() -> Finding:
             "disk", "fault", f"only {free / 1e6:,.0f} MB is free in {home}; make room (cache/ is safe to delete)"
         )
     return Finding("disk", "ok", f"{free / 1e9:,.1f} GB free")
+
+
+def _gpus() -> Finding:
+    try:
+        gpus = find_gpus()
+    except EXPECTED as error:
+        return Finding("GPU", "fault", explain(error))
+    return Finding("GPU", "ok" if gpus else "note", ", ".join(gpus) or "none on this host; models run on the CPU")
 
 
 def _workers() -> Iterator[Finding]:
