@@ -17,7 +17,7 @@ def media_root_paths() -> list[str]:
 
 def damaged_recordings(*, thorough: bool) -> Iterator[BadFileError]:
     """With `thorough`, every byte is read. Otherwise only files whose size or date has changed are."""
-    for recording in Recording.objects.filter(is_replaced=False).select_related("root"):
+    for recording in Recording.objects.filter(is_replaced=False).select_related("root").iterator():
         path = recording.source.path
         try:
             if (thorough or not is_intact(recording)) and checksum(path) != recording.checksum:
@@ -33,7 +33,7 @@ def relink(folder: Path) -> int:
     if not folder.is_dir():
         raise VoxloomError(f"{folder}: this is not a folder; name the one that the recordings were moved to")
     lost: dict[int, list[Recording]] = defaultdict(list)
-    for recording in Recording.objects.select_related("root"):
+    for recording in Recording.objects.select_related("root").iterator():
         if not is_intact(recording):
             lost[recording.size].append(recording)
     count = 0

@@ -5,9 +5,11 @@ import json
 import os
 import tarfile
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
+from typing import IO
 
 from django.conf import settings
 from django.db.migrations.recorder import MigrationRecorder
@@ -20,6 +22,18 @@ DESCRIPTION, DATABASE = "voxloom-backup.json", "database.sql.gz"
 
 
 def write_archive(path: Path, files: Mapping[str, Path]) -> None:
+    with dumped(path.parent) as dump:
+        pack(path, dump, files)
+
+
+@contextmanager
+def dumped(folder: Path) -> Iterator[IO[bytes]]:
+    with tempfile.TemporaryFile(dir=folder) as dump:
+        dump_database(dump)
+        yield dump
+
+
+def pack(path: Path, dump: IO[bytes], files: Mapping[str, Path]) -> None:
     """`files` maps names in the archive to files on disk."""
     description = {
         "format": FORMAT,
@@ -28,10 +42,9 @@ def write_archive(path: Path, files: Mapping[str, Path]) -> None:
         "migrations": sorted(MigrationRecorder.Migration.objects.values_list("app", "name")),
         "files": {name: file.stat().st_size for name, file in files.items()},
     }
-    with written_whole(path) as output, tempfile.TemporaryFile(dir=path.parent) as dump:
+    with written_whole(path) as output:
         # It holds password hashes and the secret key.
         os.fchmod(output.fileno(), 0o600)
-        dump_database(dump)
         with tarfile.open(fileobj=output, mode="w", dereference=True) as archive:
             for name, content in ((DESCRIPTION, io.BytesIO(json.dumps(description).encode())), (DATABASE, dump)):
                 member = tarfile.TarInfo(name)

@@ -26,13 +26,14 @@ from voxloom.jobs.locks import advisory_lock
 from voxloom.jobs.models import Run, Worker
 from voxloom.jobs.reaping import record_death
 from voxloom.jobs.registry import Outcome
-from voxloom.site.archive import DATABASE, DESCRIPTION, FORMAT, write_archive
+from voxloom.site.archive import DATABASE, DESCRIPTION, FORMAT, dumped, pack
 from voxloom.site.dumping import load_database
 from voxloom.site.schema import require_known
 from voxloom.speech.errors import BadFileError, VoxloomError
 from voxloom.speech.files import require_room, written_whole
 
 _HOME, _SOURCES = "home", "sources"
+_HALF_WRITTEN = ".partial-*/*"
 _NOT_KEPT = (
     "cache",
     "checkpoints",
@@ -48,26 +49,17 @@ _NOT_KEPT = (
 
 
 def back_up(path: Path, *, with_sources: bool) -> Outcome:
-    home = settings.VOXLOOM_HOME
     if path.exists():
         raise VoxloomError(f"{path}: it already exists; choose another name, or remove it first")
-    files = {f"{_HOME}/{file.relative_to(home)}": file for file in _home_files(home)}
-    problems, left_out = [], 0
-    kept = set(files.values())
-    for recording in Recording.objects.filter(is_replaced=False).select_related("root"):
-        source = recording.source.path
-        if source in kept:
-            continue
-        if not with_sources:
-            left_out += 1
-        elif is_intact(recording):
-            files[f"{_SOURCES}/{recording.checksum}/{source.name}"] = source
-        else:
-            problems.append(BadFileError(source, "it is missing or has changed, so it is not in the backup"))
-    size = sum(file.stat().st_size for file in files.values())
-    print(f"Backing up the database and {size / 1e6:,.0f} MB of files", file=sys.stderr)
-    require_room(path.parent, size, purpose="the backup")
-    write_archive(path, files)
+    if not path.parent.is_dir():
+        raise VoxloomError(f"{path.parent}: there is no such folder; make it, or check the path")
+    # A file is written before its row, so every row of the dump has its file among those that are listed after it.
+    with dumped(path.parent) as dump:
+        files, left_out, problems = _files(settings.VOXLOOM_HOME, with_sources=with_sources)
+        size = sum(file.stat().st_size for file in files.values())
+        print(f"Backing up the database and {size / 1e6:,.0f} MB of files", file=sys.stderr)
+        require_room(path.parent, size + dump.tell(), purpose="the backup")
+        pack(path, dump, files)
     report = {"file": str(path), "bytes": path.stat().st_size, "files": len(files), "recordings_left_out": left_out}
     return Outcome.with_problems(report, problems)
 
@@ -100,10 +92,28 @@ def restore(path: Path) -> Outcome:
     return Outcome.with_problems(report, damaged_recordings(thorough=False))
 
 
+def _files(home: Path, *, with_sources: bool) -> tuple[dict[str, Path], int, list[BadFileError]]:
+    """By their names in the archive; then how many recordings were not asked for, and those that are lost."""
+    files = {f"{_HOME}/{file.relative_to(home)}": file for file in _home_files(home)}
+    problems, left_out, kept = [], 0, set(files.values())
+    for recording in Recording.objects.filter(is_replaced=False).select_related("root").iterator():
+        source = recording.source.path
+        if source in kept:
+            continue
+        if not with_sources:
+            left_out += 1
+        elif is_intact(recording):
+            files[f"{_SOURCES}/{recording.checksum}/{source.name}"] = source
+        else:
+            problems.append(BadFileError(source, "it is missing or has changed, so it is not in the backup"))
+    return files, left_out, problems
+
+
 def _home_files(home: Path) -> Iterator[Path]:
+    """Not those that a job is still writing, which are about to be renamed."""
     for entry in sorted(home.iterdir()):
         if not any(entry.match(pattern) for pattern in _NOT_KEPT):
-            yield from (file for file in [entry, *entry.rglob("*")] if file.is_file())
+            yield from (file for file in [entry, *entry.rglob("*")] if file.is_file() and not file.match(_HALF_WRITTEN))
 
 
 def _description(archive: tarfile.TarFile) -> dict[str, Any]:
