@@ -9,7 +9,7 @@ from django.utils.text import Truncator
 from corpus.admin.pages import CorpusRecordAdmin
 from corpus.filters import SegmentChoice, SegmentFilter
 from corpus.models import Segment
-from corpus.models.segments import BADNESS, LENGTH, LISTEN
+from corpus.models.segments import BADNESS, LENGTH, LISTEN, judgement
 from corpus.services.editing import judge_segments
 from corpus.services.rescoring import rescore
 from voxloom.jobs.listing import asked_filters
@@ -102,7 +102,8 @@ class SegmentAdmin(CorpusRecordAdmin):
 
 
 def status_of(segment: Segment) -> str:
-    judged = segment.verdict or ("kept" if segment.kept else f"dropped: {segment.get_reason_display()}")
+    judged = judgement(segment.verdict, segment.kept)
+    judged += f": {segment.get_reason_display()}" * (judged == "dropped")
     return "superseded" if segment.is_superseded else judged + ", edited" * segment.is_edited
 
 

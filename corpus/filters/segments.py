@@ -10,7 +10,7 @@ from django.db.models.lookups import GreaterThanOrEqual, LessThanOrEqual
 from corpus.alignment.scores import Reason
 from corpus.filters.terms import CORPORA, Age, Rate, Seconds, Split, in_corpora, named, spoken_by
 from corpus.models import Recording, Segment, Session
-from corpus.models.ages import Ages
+from corpus.models.ages import OLDEST_AGE, YOUNGEST, Ages
 from corpus.models.searching import holding_words
 from corpus.models.segments import BADNESS, LENGTH
 from corpus.reading.people import OLDEST, read_gender, spell_ages
@@ -92,7 +92,7 @@ class SegmentChoice(Filter):
         for edge in {least, most + 1} - {0, OLDEST + 1}:
             with through_indexes():
                 some = list(rows.filter(ages.across(edge)).values_list("pk", flat=True)[:100])
-            bands.update(Segment.objects.filter(pk__any=some).with_ages().values_list("youngest", "oldest"))
+            bands.update(Segment.objects.filter(pk__any=some).values_list(YOUNGEST, OLDEST_AGE))
         spelled = ", ".join(spell_ages(*band) for band in sorted(bands))
         return [
             f"The ages {spell_ages(least, most)} split the age band {spelled}. Its segments are left out, "

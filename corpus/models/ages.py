@@ -1,6 +1,7 @@
 """A speaker's age when a segment was recorded: the segment's own range, or by year of birth, or the speaker's range."""
 
 from collections import defaultdict
+from typing import Any
 
 from django.db.models import F, IntegerField, Q
 from django.db.models.functions import Cast, Coalesce, ExtractYear
@@ -19,10 +20,10 @@ class Ages:
     def __init__(self) -> None:
         self._recordings: dict[int, list[int]] = defaultdict(list)
         dated = Recording.objects.filter(session__date__isnull=False).order_by()
-        for pk, day in dated.values_list("pk", "session__date"):
-            self._recordings[day.year].append(pk)
+        for pk, year in dated.values_list("pk", ExtractYear("session__date")):
+            self._recordings[int(year)].append(pk)
         born = Speaker.objects.filter(birth_year__isnull=False).order_by()
-        self._births = list(born.values_list("pk", "birth_year")) if self._recordings else []
+        self._births: list[tuple[int, Any]] = list(born.values_list("pk", "birth_year")) if self._recordings else []
 
     def within(self, least: int, most: int) -> Q:
         """Segments whose whole range lies from `least` to `most`."""

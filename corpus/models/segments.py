@@ -27,6 +27,11 @@ BADNESS = Coalesce("cer", -1.0)
 """Sorts the segments that have no score below the best."""
 
 
+def judgement(verdict: str, kept: bool) -> str:
+    """accepted or rejected by a person, or else kept or dropped by the machine."""
+    return verdict or ("kept" if kept else "dropped")
+
+
 class SegmentQuerySet(models.QuerySet["Segment"]):
     def current(self) -> Self:
         return self.filter(is_superseded=False)

@@ -15,7 +15,7 @@ from django.db.models.functions import Cast, Ceil, Least
 
 from corpus.models import Alignment, Revision, Segment, Session, Speaker
 from corpus.models.corpora import NOT_FOR_TRAINING
-from corpus.models.segments import LENGTH, SegmentQuerySet
+from corpus.models.segments import LENGTH, SegmentQuerySet, judgement
 from corpus.models.tallies import BLOCK
 from corpus.services.history import events_of
 from voxloom.speech.scoring import normaliser_named
@@ -150,16 +150,14 @@ def _merged(count: Callable[[_Block], list[Any]], blocks: tuple[_Block, ...]) ->
     return list(rows.values())
 
 
-def _status(verdict: str, kept: bool) -> str:
-    return verdict or ("kept" if kept else "dropped")
-
-
 @_kept
 def _kinds(segments: SegmentQuerySet) -> list[Kind]:
     names = "origin verdict kept speaker speaker__gender gender youngest oldest recording__session__date"
     rows = segments.with_ages().values_list(*names.split()).annotate(Count("pk"), samples=Sum(LENGTH))
     return [
-        Kind(origin, _status(verdict, kept), speaker, gender or own, youngest, oldest, day, Amount(count, int(samples)))
+        Kind(
+            origin, judgement(verdict, kept), speaker, gender or own, youngest, oldest, day, Amount(count, int(samples))
+        )
         for origin, verdict, kept, speaker, gender, own, youngest, oldest, day, count, samples in rows
     ]
 
@@ -172,7 +170,9 @@ def _grades(segments: SegmentQuerySet) -> list[Grade]:
     )
     rows = graded.values_list("verdict", "kept", "seconds", "percent").annotate(Count("pk"), samples=Sum(LENGTH))
     return [
-        Grade(_status(verdict, kept), seconds, percent and min(percent, WORST_PERCENT + 1), Amount(count, int(samples)))
+        Grade(
+            judgement(verdict, kept), seconds, percent and min(percent, WORST_PERCENT + 1), Amount(count, int(samples))
+        )
         for verdict, kept, seconds, percent, count, samples in rows
     ]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from corpus.alignment.scores import Reason
 from corpus.models import Recording, Segment, Session, Turn
+from corpus.models.segments import judgement
 from voxloom.jobs.wording import clock
 from voxloom.speech.spans import Span, to_seconds
 
@@ -58,7 +59,7 @@ def timeline_of(session: Session) -> Timeline:
         by_turn[turn].append((place, stretch))
 
     for segment in Segment.objects.current().filter(recording__in=recordings).select_related("speaker"):
-        status = segment.verdict or ("kept" if segment.kept else "dropped")
+        status = judgement(segment.verdict, segment.kept)
         reason = Reason(segment.reason).words if status == "dropped" else ""
         stretch = Stretch(status, reason, segment.text, segment.span, segment.pk, str(segment.speaker or ""))
         add(stretch, segment.recording_id, segment.turn_id)
