@@ -8,12 +8,14 @@ from django.conf import settings
 from pydantic import AfterValidator, Field, StringConstraints, ValidationInfo
 from pydantic.json_schema import SkipJsonSchema
 
-from corpus.models import MediaRoot
+from corpus.models import Corpus, Dataset, MediaRoot
 from corpus.reading.boundary import ANYWHERE, OUTSIDE, Boundary
-from voxloom.jobs.registry import FROM_WEB, Internal
+from voxloom.jobs.registry import FROM_WEB, Internal, Suggesting
 from voxloom.speech.errors import VoxloomError
 from voxloom.speech.languages import standard_code
 from voxloom.speech.rules import parse_rule
+
+MOST_SUGGESTED = 500
 
 _LONGEST_PATH = 4096
 
@@ -99,6 +101,11 @@ def _rule(spelled: str) -> str:
         raise ValueError(str(error)) from error
     return spelled
 
+
+CORPUS_NAMES = Suggesting(lambda: Corpus.objects.values_list("name", flat=True)[:MOST_SUGGESTED])
+DATASET_NAMES = Suggesting(
+    lambda: Dataset.objects.order_by("name").values_list("name", flat=True).distinct()[:MOST_SUGGESTED]
+)
 
 IsFromWeb = Annotated[
     bool,

@@ -6,6 +6,8 @@ from pydantic import Field, model_validator
 
 from corpus.filters import SegmentChoice
 from corpus.option_types import (
+    CORPUS_NAMES,
+    DATASET_NAMES,
     DatasetName,
     Encoding,
     IsFromWeb,
@@ -46,7 +48,8 @@ class CutOptions(Options):
 
 class AlignOptions(CutOptions):
     recogniser: ModelName = ""
-    """A Whisper, Parakeet TDT or NeMo model, by hub name or folder, or whisperx:MODEL (default: by language)."""
+    """A Whisper, Parakeet TDT or NeMo model, by hub name or folder; a trained model's name; or whisperx:MODEL
+    (default: by language)."""
     second_recogniser: ModelName = "whisper"
     """Redoes the blocks that Parakeet writes in another language; `none` leaves them."""
     decode_as: Language | None = None
@@ -60,7 +63,7 @@ class AlignOptions(CutOptions):
 class FolderOptions(Options):
     folder: Annotated[SourcePath, Positional]
     """The recordings and transcripts."""
-    corpus: Name
+    corpus: Annotated[Name, CORPUS_NAMES]
     """The corpus to create or add to."""
     language: Language
     """Its ISO 639 code, such as en or sk."""
@@ -78,7 +81,7 @@ class BuildOptions(AlignOptions, FolderOptions):
 
 
 class UploadOptions(Options):
-    corpus: Name
+    corpus: Annotated[Name, CORPUS_NAMES]
     """The corpus to create or add to."""
     language: Language | None = None
     """Its ISO 639 code, if the corpus is new."""
@@ -103,7 +106,7 @@ class SessionOptions(AlignOptions):
 class IngestOptions(Options):
     path: Annotated[SourcePath | None, Positional] = None
     """The folder or the manifest. Leave it out to apply --speakers alone."""
-    corpus: Name
+    corpus: Annotated[Name, CORPUS_NAMES]
     """The corpus to create or add to."""
     language: Language | None = None
     """Its ISO 639 code (default: the one that the source names)."""
@@ -146,6 +149,8 @@ class DatasetOptions(SegmentChoice, _Named):
     """Its share of the hours."""
     balance: list[Literal["gender", "age"]] = []
     """Give dev and test their shares of each gender, or of each decade of age."""
+    splits_from: Annotated[Name | None, DATASET_NAMES] = None
+    """Keep each speaker, session or segment in the split that this dataset gave it, and deal only the new ones."""
     seed: int = Field(0, ge=0, lt=2**63)
     benchmark: bool = False
     """Freeze the corpus whole, as test only."""
@@ -167,6 +172,8 @@ class DatasetOptions(SegmentChoice, _Named):
     def _is_possible(self) -> Self:
         if not (self.corpus or self.include):
             raise ValueError("name a corpus to take segments from, or a dataset to include")
+        if self.splits_from and (self.benchmark or self.split_by == "source"):
+            raise ValueError("a benchmark's splits, and the source's, are not dealt; leave out splits_from")
         if self.dev + self.test >= 1:
             raise ValueError("dev and test leave nothing to train on; lower them, or freeze a benchmark")
         filters = {*SegmentChoice.model_fields, "accepted_only", "include"} - {"corpus", "source_split"}
@@ -176,7 +183,7 @@ class DatasetOptions(SegmentChoice, _Named):
 
 
 class ExportOptions(Options):
-    name: Annotated[Name, Positional]
+    name: Annotated[Name, Positional, DATASET_NAMES]
     """A corpus, or a dataset as NAME or NAME@VERSION."""
     format: ExportFormat
     """`turns` and `turns-parquet` are the text corpus."""

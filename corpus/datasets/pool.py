@@ -112,8 +112,11 @@ class Pool:
         if speaker:
             self._speakers.add(index, self._people[speaker])
 
-    def split(self, *, by: str, dev: float, test: float, seed: int) -> int:
-        """Deal a split to each cut that has none, and return how many groups there were to deal."""
+    def split(self, *, by: str, dev: float, test: float, seed: int, kept: Mapping[int, str]) -> int:
+        """Deal a split to each cut that has none, and return how many groups there were to deal.
+
+        `kept` gives some segments the split that their group is to have.
+        """
         ties = {"speaker": [self._speakers, self._nameless], "session": [self._sittings], "segment": []}[by]
         numbers = groups(len(self.entries), [self._audio.members(), *(tie.members() for tie in ties)]).tolist()
         # What is tied to a cut whose split is settled is not dealt. If that is a leak, it shows as one.
@@ -123,7 +126,7 @@ class Pool:
             if number not in settled:
                 members.setdefault(number, []).append(entry)
             entry.split = entry.split or TRAIN
-        dealt = deal([self._group(own, by) for own in members.values()], dev=dev, test=test, seed=seed)
+        dealt = deal([self._group(own, by, kept) for own in members.values()], dev=dev, test=test, seed=seed)
         for own, split in zip(members.values(), dealt, strict=True):
             for entry in own:
                 entry.split = split
@@ -143,13 +146,15 @@ class Pool:
             tracks, _, supervisions = os.pread(spool, entry.stored_size, entry.stored_at).decode().partition("\n")
             yield entry, tracks, supervisions
 
-    def _group(self, entries: Sequence[Entry], by: str) -> Group:
+    def _group(self, entries: Sequence[Entry], by: str, kept: Mapping[int, str]) -> Group:
         lengths = Counter[str]()
         for entry in entries:
             lengths[entry.stratum] += entry.length
         speakers = {speaker for entry in entries for speaker in entry.speakers} if by == "speaker" else ()
         name = min(map(self._people.__getitem__, speakers), default="") or min(entry.name for entry in entries)
-        return Group(name, lengths.total(), max(sorted(lengths), key=lengths.__getitem__))
+        earlier = {kept[pk] for entry in entries for pk in entry.segments if pk in kept} if kept else ()
+        split = min(earlier, key=SPLITS.index, default="")
+        return Group(name, lengths.total(), max(sorted(lengths), key=lengths.__getitem__), split)
 
     def _stratum(self, part: Supervision) -> str:
         traits = {"gender": part.gender, "age": "" if part.age_min is None else str(part.age_min // 10)}

@@ -15,6 +15,8 @@ class Group(NamedTuple):
     """The same whenever the group is, so that the next version of a dataset is split much as this one."""
     length: int
     stratum: str
+    split: str = ""
+    """The one that it keeps, if it is not to be dealt."""
 
 
 def deal(groups: Sequence[Group], *, dev: float, test: float, seed: int) -> list[str]:
@@ -27,7 +29,7 @@ def deal(groups: Sequence[Group], *, dev: float, test: float, seed: int) -> list
     for index in sorted(range(len(groups)), key=luck.__getitem__):
         strata[groups[index].stratum].append(index)
     shares = {split: share for split, share in ((TEST, test), (DEV, dev)) if share}
-    splits = [TRAIN] * len(groups)
+    splits = [group.split or TRAIN for group in groups]
     for members in strata.values():
         if len(members) > len(shares) or len(strata) == 1:
             _fill(splits, groups, members, shares)
@@ -40,8 +42,9 @@ def deal(groups: Sequence[Group], *, dev: float, test: float, seed: int) -> list
 def _fill(splits: list[str], groups: Sequence[Group], members: Sequence[int], shares: Mapping[str, float]) -> None:
     total = sum(groups[index].length for index in members)
     for number, (split, share) in enumerate(shares.items()):
-        free = [index for index in members if splits[index] == TRAIN]
-        room, wanted, taken = max(len(free) - len(shares) + number, len(free) > 1), share * total, set[int]()
+        free = [index for index in members if splits[index] == TRAIN and not groups[index].split]
+        held = sum(groups[index].length for index in members if groups[index].split == split)
+        room, wanted, taken = max(len(free) - len(shares) + number, len(free) > 1), share * total - held, set[int]()
         # Going on past the first that does not fit would sweep every small group out of train.
         for index in (index for index in free if groups[index].length <= share * total):
             if len(taken) == room or groups[index].length > wanted:
@@ -51,7 +54,7 @@ def _fill(splits: list[str], groups: Sequence[Group], members: Sequence[int], sh
         for _ in range(min(_TOP_UPS, room - len(taken))):
             misses = {index: abs(groups[index].length - wanted) for index in free if index not in taken}
             nearest = min(misses, key=misses.__getitem__)
-            if taken and misses[nearest] >= wanted:
+            if (taken or held) and misses[nearest] >= wanted:
                 break
             taken.add(nearest)
             wanted -= groups[nearest].length

@@ -12,6 +12,7 @@ from corpus.datasets.pool import Entry, Pool, digest_of
 from corpus.datasets.summary import Summary
 from corpus.models import Dataset, Segment, Speaker
 from corpus.options import DatasetOptions
+from corpus.services.dealing import deal_splits
 from corpus.services.leaks import LEAKS_SHOWN
 from corpus.services.reports import dataset_report
 from corpus.services.selection import Made, Selection
@@ -45,7 +46,7 @@ def _freeze(options: DatasetOptions, selection: Selection, progress: Progress) -
     with tempfile.TemporaryFile(dir=settings.VOXLOOM_HOME, buffering=2**20) as spool:
         pool = selection.gather(spool, progress)
         progress.begin("Splitting, and looking for leaks")
-        notes = [*selection.notes, *_split(pool, options)]
+        notes = [*selection.notes, *deal_splits(pool, options, selection)]
         entries = _without_leaks(pool, options, notes)
         entries.sort(key=lambda entry: (SPLITS.index(entry.split), entry.conversation, entry.offset))
         dataset = _describe(entries, options, selection, notes)
@@ -64,19 +65,6 @@ def _freeze(options: DatasetOptions, selection: Selection, progress: Progress) -
     if len(entries) > _MANY_ROWS:
         analyse(models.Cut)
     return Outcome(dataset_report(dataset) | {"is_new": True})
-
-
-def _split(pool: Pool, options: DatasetOptions) -> list[str]:
-    if all(entry.split for entry in pool.entries):
-        return []
-    count = pool.split(by=options.split_by, dev=options.dev, test=options.test, seed=options.seed)
-    filled = {entry.split for entry in pool.entries}
-    empty = [split for split, share in ((TEST, options.test), (DEV, options.dev)) if share and split not in filled]
-    cause = f"no {options.split_by} may be in two splits, nor any overlapping speech, and that leaves {count} to deal"
-    if empty and filled == {TRAIN}:
-        other = "--split-by segment" if options.split_by == "session" else "--split-by session or segment"
-        raise VoxloomError(f"it cannot be split: {cause}; use {other}, or --dev 0 --test 0, or --benchmark")
-    return [f"The {split} split is empty: {cause}." for split in empty]
 
 
 def _without_leaks(pool: Pool, options: DatasetOptions, notes: list[str]) -> list[Entry]:

@@ -44,11 +44,13 @@ class Selection:
         self._options, self._made = options, made
         self._named = [corpus_named(name) for name in options.corpus]
         self._included = [dataset_named(name) for name in options.include]
+        self.splits_from = dataset_named(options.splits_from) if options.splits_from else None
         self._left_out = Counter[str]()
         self.corpora = {*self._named, *(corpus for dataset in self._included for corpus in corpora_of(dataset))}
         self.corpora.update(made.corpora)
         self.recipe = made.recipe or options.model_dump(mode="json", exclude={"name", "dry_run"}) | {
-            "include": list(map(str, self._included))
+            "include": list(map(str, self._included)),
+            "splits_from": self.splits_from and str(self.splits_from),
         }
         self.rules = TextRules(options.rule)
         self.notes = [*(options.cautions() if self._named else ()), *made.notes]

@@ -69,6 +69,13 @@ class Offering:
 
 
 @dataclass(frozen=True, slots=True)
+class Suggesting:
+    """Gives an option a list to pick from in forms, while it takes other values too."""
+
+    choices: Callable[[], Iterable[str]]
+
+
+@dataclass(frozen=True, slots=True)
 class Outcome:
     report: dict[str, Any]
     problems: Sequence[str] = ()

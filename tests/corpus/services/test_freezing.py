@@ -60,6 +60,22 @@ def test_a_dataset_never_changes_and_an_edit_makes_a_version(voices):
             forbidden()
 
 
+def test_a_version_can_keep_the_splits_of_another_and_says_when_it_does_not(voices, tmp_path):
+    freeze(dev=0.25, test=0.25)
+    before = speakers_by_split()
+    newcomers = [{"speaker": f"new{number}"} for number in range(12) for _ in range(3)]
+    ingest(manifest(tmp_path / "more", newcomers, first=100))
+    assert "--splits-from set@1 keeps them there" in " ".join(freeze(dev=0.25, test=0.25, seed=1)["notes"])
+    assert "another split" not in " ".join(freeze(dev=0.25, test=0.25, seed=1, splits_from="set@1")["notes"])
+    assert all(before[split] < speakers for split, speakers in speakers_by_split().items())
+    assert [len(speakers) for speakers in speakers_by_split().values()] == [12, 6, 6]
+
+
+def test_a_split_that_is_far_from_its_share_is_noted(tmp_path):
+    ingest(manifest(tmp_path, people(3)))
+    assert "The test split has 33% of the hours, not 10%" in " ".join(freeze()["notes"])
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_balancing_gives_dev_and_test_each_gender(voices, seed):
     freeze(balance=["gender"], seed=seed, dev=0.17, test=0.17)
