@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 
 from corpus.alignment.scores import Reason
-from voxloom.jobs.wording import clock, printable
+from voxloom.jobs.wording import clock, printable, spelled_hours
 from voxloom.speech.cuts import SPLITS
 
 HEADINGS = ("Audio kept", "Words kept", "Audio left out", "Words left out")
@@ -37,7 +37,7 @@ type Rows = Sequence[Sequence[str]]
 
 def split_rows(report: Mapping[str, Any]) -> Rows:
     figures = ((split, report["splits"][split]) for split in SPLITS if split in report["splits"])
-    rows = [(split, f"{row['cuts']:,}", f"{row['hours']:.2f}", f"{row['speakers']:,}") for split, row in figures]
+    rows = [(split, f"{row['cuts']:,}", spelled_hours(row["hours"]), f"{row['speakers']:,}") for split, row in figures]
     return [("Split", "Cuts", "Hours", "Speakers"), *rows]
 
 
@@ -76,7 +76,7 @@ def show_notes(report: Mapping[str, Any], console: Console) -> None:
 
 
 def _amount(effect: Mapping[str, Any]) -> str:
-    return f"{effect['rows']:,} ({effect['hours']:.2f} h)" if effect["rows"] else "0"
+    return f"{effect['rows']:,} ({spelled_hours(effect['hours'])} h)" if effect["rows"] else "0"
 
 
 def _example(*effects: Mapping[str, Any]) -> str:

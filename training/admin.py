@@ -3,15 +3,19 @@ from typing import Any
 from django.contrib import admin, messages
 from django.db.models import F, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse
+from django.shortcuts import redirect
+from django.urls import URLPattern, reverse
+from django.utils.safestring import SafeString
 
 from corpus.admin.pages import CorpusRecordAdmin, links, paragraphs, play_button, table
+from corpus.services.realigning import last_builds
 from training.display import comparison_lines, comparison_rows, evaluation_rows, percent
+from training.engines.plan import FASTCONFORMERS
 from training.filters import EvaluationFilter, HypothesisFilter, TrainedModelFilter
 from training.models import Evaluation, Hypothesis, TrainedModel
 from training.options import CompareOptions
 from training.services.reports import evaluation_report, model_report
-from voxloom.jobs.records import link
+from voxloom.jobs.records import link, link_to_start
 from voxloom.speech.errors import VoxloomError
 
 
@@ -19,7 +23,20 @@ from voxloom.speech.errors import VoxloomError
 class TrainedModelAdmin(CorpusRecordAdmin):
     list_display = ("name", "base", "dataset", "dev_error", "marks", "created_at", "go_to")
     filters = TrainedModelFilter
-    fields = ("go_to", "folder", "base", "parent", "dataset", "notes", "curve", "report", "recipe", "run", "created_at")
+    fields = (
+        "go_to",
+        "realign",
+        "folder",
+        "base",
+        "parent",
+        "dataset",
+        "notes",
+        "curve",
+        "report",
+        "recipe",
+        "run",
+        "created_at",
+    )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[TrainedModel]:
         return TrainedModel.objects.with_consent().select_related("dataset")
@@ -39,10 +56,16 @@ class TrainedModelAdmin(CorpusRecordAdmin):
 
     @admin.display(description="go to")
     def go_to(self, model: TrainedModel) -> str:
+        base = [] if model.base in FASTCONFORMERS or model.base.lower().endswith((".yaml", ".yml")) else [model.base]
         return links(
-            link("Evaluate", "jobs_run_start", "evaluate", model=model.name, dataset=model.dataset),
+            link("Evaluate", "jobs_run_start", "evaluate", model=model.name, dataset=model.dataset, and_model=base),
             link("Evaluations", "training_evaluation_changelist", model=model.pk),
         )
+
+    @admin.display(description="align again with it")
+    def realign(self, model: TrainedModel) -> str:
+        built = last_builds(model.dataset.corpora.all())
+        return links(*(link_to_start(o["folder"], "build", o | {"recogniser": model.name}) for o in built)) or "-"
 
     @admin.display(description="notes")
     def notes(self, model: TrainedModel) -> str:
@@ -65,7 +88,7 @@ class EvaluationAdmin(CorpusRecordAdmin):
     fields = (
         "scores",
         "notes",
-        "hypotheses_link",
+        "go_to",
         "model",
         "dataset",
         "split",
@@ -75,19 +98,39 @@ class EvaluationAdmin(CorpusRecordAdmin):
         "run",
     )
 
-    @admin.action(description="Compare two", permissions=["view"])
-    def compare(self, request: HttpRequest, evaluations: QuerySet[Evaluation]) -> HttpResponse | None:
+    def get_urls(self) -> list[URLPattern]:
+        return [self.page("<int:a>/compare/<int:b>/", self.compare_view), *super().get_urls()]
+
+    def compare_view(self, request: HttpRequest, a: int, b: int) -> HttpResponse:
         from training.services.comparing import compare_systems
 
         try:
-            if len(ids := sorted(evaluations.values_list("pk", flat=True)[:3])) != 2:
-                raise VoxloomError("choose exactly two evaluations to compare")
-            report = compare_systems(CompareOptions(a=f"#{ids[0]}", b=f"#{ids[1]}"))
+            report = compare_systems(CompareOptions(a=f"#{a}", b=f"#{b}"))
         except VoxloomError as error:
             messages.error(request, f"They cannot be compared: {error}.")
-            return None
-        body = paragraphs([*comparison_lines(report), *report["notes"]]) + table(comparison_rows(report))
+            return redirect("admin:training_evaluation_changelist")
+        lines = [*comparison_lines(report), *report["notes"], link("Swap A and B", "training_evaluation_compare", b, a)]
+        body = paragraphs(lines) + table(comparison_rows(report))
         return self.show(request, "corpus/page.html", title="Comparison", body=body)
+
+    @admin.action(description="Compare two", permissions=["view"])
+    def compare(self, request: HttpRequest, evaluations: QuerySet[Evaluation]) -> HttpResponse | None:
+        baseline_first = evaluations.order_by(F("model").asc(nulls_first=True), "pk")
+        if len(ids := baseline_first.values_list("pk", flat=True)[:3]) == 2:
+            return redirect("admin:training_evaluation_compare", *ids)
+        messages.error(request, "They cannot be compared: choose exactly two evaluations to compare.")
+        return None
+
+    @admin.display(description="go to")
+    def go_to(self, evaluation: Evaluation) -> str:
+        alike = Evaluation.objects.filter(
+            data_digest=evaluation.data_digest, normaliser=evaluation.normaliser, report__isnull=False
+        )
+        bases = alike.filter(system=evaluation.model.base)[:1] if evaluation.model else ()
+        compared = (
+            link("Compare with its base", "training_evaluation_compare", base.pk, evaluation.pk) for base in bases
+        )
+        return links(self.hypotheses_link(evaluation), *compared)
 
     @admin.display(description="WER")
     def wer(self, evaluation: Evaluation) -> str:
@@ -98,7 +141,7 @@ class EvaluationAdmin(CorpusRecordAdmin):
         return percent((evaluation.report or {}).get("cer"))
 
     @admin.display(description="hypotheses")
-    def hypotheses_link(self, evaluation: Evaluation) -> str:
+    def hypotheses_link(self, evaluation: Evaluation) -> SafeString:
         return link("Hypotheses", "training_hypothesis_changelist", evaluation=evaluation.pk)
 
     @admin.display(description="scores")

@@ -5,10 +5,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from corpus.filters import Split
-from corpus.option_types import Encoding, IsFromWeb, Language, ModelName, Name
+from corpus.option_types import DATASET_NAMES, MOST_SUGGESTED, Encoding, IsFromWeb, Language, ModelName, Name
+from training.models import TrainedModel
 from training.presets import PRESETS
 from voxloom.jobs.filtering import YesNo
-from voxloom.jobs.registry import Options, Positional
+from voxloom.jobs.registry import Options, Positional, Suggesting
 from voxloom.speech.errors import VoxloomError
 from voxloom.speech.recognisers.interface import Device, Precision
 from voxloom.speech.scoring import Metric, normaliser_named
@@ -24,13 +25,19 @@ def _normaliser(name: str) -> str:
         raise ValueError(str(error)) from error
 
 
+def _model_names() -> list[str]:
+    trained = TrainedModel.objects.filter(report__isnull=False).values_list("name", flat=True)[:MOST_SUGGESTED]
+    return [*trained, *(f"openai/whisper-{size}" for size in ("tiny", "base", "small", "medium", "large-v3-turbo"))]
+
+
+MODEL_NAMES = Suggesting(_model_names)
 NormaliserName = Annotated[str, AfterValidator(_normaliser)]
 
 
 class _Trained(Options):
-    dataset: Annotated[Name, Positional]
+    dataset: Annotated[Name, Positional, DATASET_NAMES]
     """As NAME or NAME@VERSION."""
-    model: ModelName = ""
+    model: Annotated[ModelName, MODEL_NAMES] = ""
     """What to start from: a Whisper or NeMo model by hub name, folder or .nemo file, a trained model's name,
     a NeMo YAML config, or fastconformer-large, -small or -tiny with no weights."""
     name: Name
@@ -128,9 +135,9 @@ class ScoringOptions(Options):
 
 
 class _Subjects(Options):
-    model: Annotated[ModelName, Positional, Field(min_length=1)]
+    model: Annotated[ModelName, Positional, Field(min_length=1), MODEL_NAMES]
     """A hub name, a folder, a .nemo file, a trained model's name, or a file of hypotheses."""
-    dataset: Annotated[Name, Positional]
+    dataset: Annotated[Name, Positional, DATASET_NAMES]
     """As NAME or NAME@VERSION."""
 
 

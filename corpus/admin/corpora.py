@@ -9,6 +9,7 @@ from corpus.admin.pages import CorpusRecordAdmin, links
 from corpus.filters import CorpusFilter
 from corpus.models import Corpus
 from corpus.services.hours import with_totals
+from voxloom.jobs.models import Run
 from voxloom.jobs.records import link
 
 
@@ -22,6 +23,11 @@ class CorpusAdmin(CorpusRecordAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Corpus]:
         return with_totals(Corpus.objects.defer("roster"))
+
+    def outcomes_of(self, request: HttpRequest, run: Run) -> QuerySet[Corpus]:
+        return Corpus.objects.defer("roster").filter(
+            name__in=[run.options["corpus"]] if run.kind in {"build", "ingest"} else []
+        )
 
     @admin.display(description="usable segments", ordering="good_segments")
     def segments(self, corpus: Any) -> str:

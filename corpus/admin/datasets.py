@@ -13,6 +13,7 @@ from corpus.filters import CutFilter, DatasetFilter
 from corpus.models import Cut, Dataset
 from corpus.services.reports import dataset_report
 from voxloom.jobs.records import link, link_to_start
+from voxloom.jobs.wording import spelled_hours
 from voxloom.speech.spans import to_seconds
 
 
@@ -47,7 +48,7 @@ class DatasetAdmin(CorpusRecordAdmin):
 
     @admin.display(description="hours")
     def hours(self, dataset: Dataset) -> str:
-        return f"{dataset.report['hours']:,.2f}"
+        return spelled_hours(dataset.report["hours"])
 
     @admin.display(description="hours by split")
     def splits(self, dataset: Dataset) -> str:
@@ -68,15 +69,17 @@ class DatasetAdmin(CorpusRecordAdmin):
 
     @admin.display(description="go to")
     def go_to(self, dataset: Dataset) -> str:
+        job = dataset.recipe.get("job", "dataset")
+        is_dealt = job == "dataset" and not dataset.is_benchmark and dataset.recipe.get("split_by") != "source"
+        again = dataset.recipe | {"name": dataset.name, "splits_from": str(dataset) if is_dealt else None}
         return links(
             link("Cuts", "corpus_cut_changelist", dataset=dataset.pk),
             link("Export", "jobs_run_start", "export", name=dataset, out=slugify(f"{dataset.name}-{dataset.version}")),
-            link("Train", "jobs_run_start", "train", dataset=dataset),
-            link("Augment", "jobs_run_start", "augment", dataset=dataset),
-            link("Simulate", "jobs_run_start", "simulate", dataset=dataset),
-            link_to_start(
-                "Next version", dataset.recipe.get("job", "dataset"), dataset.recipe | {"name": dataset.name}
+            *(
+                link(kind.capitalize(), "jobs_run_start", kind, dataset=dataset)
+                for kind in ("train", "evaluate", "augment", "ablate", "simulate", "study")
             ),
+            link_to_start("Next version", job, again),
         )
 
     @admin.display(description="splits")

@@ -16,6 +16,7 @@ from django.utils.safestring import SafeString
 from corpus.display import Rows
 from corpus.models.segments import LISTEN
 from voxloom.jobs.records import RecordAdmin
+from voxloom.jobs.wording import spelled_hours
 from voxloom.speech.spans import to_hours
 
 
@@ -59,7 +60,7 @@ class CorpusRecordAdmin(RecordAdmin):
 
     @admin.display(description="hours", ordering="good_samples")
     def hours(self, row: Any) -> str:
-        return f"{to_hours(row.good_samples):,.2f}"
+        return spelled_hours(to_hours(row.good_samples))
 
 
 def play_button(url: str) -> SafeString:

@@ -23,6 +23,7 @@ def corpus_report(corpus: Corpus) -> dict[str, Any]:
 
 
 def session_report(session: Session) -> dict[str, Any]:
+    earlier = session.alignments.filter(is_current=False).order_by("pk").values_list("report", flat=True).last()
     return {
         "name": session.name,
         "title": session.title,
@@ -31,6 +32,7 @@ def session_report(session: Session) -> dict[str, Any]:
         "turns": session.turns.count(),
         "recordings": [str(recording.source.path) for recording in session.recordings.select_related("root")],
         "alignment": session.alignments.filter(is_current=True).values_list("report", flat=True).first(),
+        "earlier_alignment": earlier and {name: earlier[name] for name in ("kept_s", "kept_words")},
     }
 
 

@@ -1,9 +1,13 @@
+import re
+
 import pytest
 from django.contrib.auth.models import Permission
 
 from corpus.models import Corpus, Session
+from tests.corpus.clips import freeze, ingest, manifest, people
 from tests.sample import TINY
 from voxloom.jobs.models import Run
+from voxloom.jobs.registry import all_jobs
 
 BUILD = "/admin/jobs/run/start/build/"
 
@@ -69,3 +73,17 @@ def test_a_session_is_aligned_again_as_it_last_was(admin_client, build, folder):
     admin_client.post("/admin/corpus/session/", {"action": "align_again", "_selected_action": Session.objects.get().pk})
     run = Run.objects.get(kind="align")
     assert (run.queue, run.model, run.options["max_seconds"], run.folders) == ("gpu", TINY, 12, [str(folder)])
+
+
+def test_the_home_page_starts_every_job(admin_client):
+    linked = set(re.findall(r"/admin/jobs/run/start/(\w+)/", admin_client.get("/admin/").text))
+    assert linked == {kind for kind, job in all_jobs().items() if not job.is_step} - {"drill"}
+
+
+def test_a_finished_run_leads_to_what_it_made_and_on_to_the_next_job(admin_client, tmp_path):
+    ingest(manifest(tmp_path, people(3)))
+    freeze("<b>set", corpus=["voices"])
+    ingested, frozen = (admin_client.get(f"/admin/jobs/run/{run.pk}/live/").text for run in Run.objects.order_by("pk"))
+    assert "/start/dataset/?corpus=voices" in ingested
+    assert "/start/train/?dataset=%3Cb%3Eset%401" in frozen
+    assert '<option value="&lt;b&gt;set">' in admin_client.get("/admin/jobs/run/start/train/").text

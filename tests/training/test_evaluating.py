@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -132,7 +133,9 @@ def test_a_comparison_says_for_whom_it_helped_and_how_much_is_spelling(bench, tm
     from_api = admin_client.get("/api/v1/evaluations/compare/", {"a": before, "b": after}).json()
     assert from_api["interval"] == list(report["interval"])
     chosen = {"action": "compare", "_selected_action": list(Evaluation.objects.values_list("pk", flat=True))}
-    assert "B is better" in admin_client.post("/admin/training/evaluation/", chosen).text
+    page = admin_client.post("/admin/training/evaluation/", chosen, follow=True).text
+    assert "B is better" in page
+    assert "A is better" in admin_client.get(re.findall('href="([^"]*)">Swap', page)[0]).text
 
 
 def test_scores_that_are_not_comparable_are_refused(bench, tmp_path):

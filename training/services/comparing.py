@@ -12,6 +12,7 @@ from training.evaluation.comparison import ASPECTS
 from training.models import Evaluation
 from training.options import CompareOptions
 from training.services.reports import evaluation_report
+from training.services.systems import system_named
 from training.services.tallies import pooled, scored_set
 from voxloom.speech.errors import VoxloomError
 from voxloom.speech.recognisers.loading import full_name
@@ -31,6 +32,11 @@ def compare_systems(options: CompareOptions) -> dict[str, Any]:
         else None
     )
     notes = [f"{side}: {note}" for side, report in zip("AB", reports, strict=True) for note in report["notes"]]
+    notes += [
+        f"{side}: Training never lowered its dev error, so it has the weights that it began with."
+        for side, evaluation in zip("AB", (first, second), strict=True)
+        if evaluation.model and not (evaluation.model.report or {}).get("best_step", 1)
+    ]
     if compared["resampled"] == "sentences":
         notes.append(
             "No speakers or sessions are known, so sentences were resampled, and the intervals may be too narrow."
@@ -82,6 +88,8 @@ def _evaluations(name: str, options: CompareOptions) -> list[Evaluation]:
         chosen = chosen.filter(data_digest__in=alike.values("data_digest"))
     if found := list(chosen):
         return found
+    if not os.path.exists(name):
+        system_named(name)
     raise VoxloomError(
         f"{name} has no such evaluation; run `voxloom evaluate {name} {options.dataset or 'DATASET'}` first"
     )

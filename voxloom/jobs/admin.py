@@ -1,6 +1,8 @@
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from django.apps import apps
+from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.core.management import get_commands, load_command_class
@@ -17,35 +19,24 @@ from voxloom.jobs.flags import is_list
 from voxloom.jobs.forms import JobForm
 from voxloom.jobs.models import Run, Worker
 from voxloom.jobs.reaping import reap_silent_runs
-from voxloom.jobs.records import CONTROL_RUNS, START_JOBS, RecordAdmin
+from voxloom.jobs.records import CONTROL_RUNS, START_JOBS, RecordAdmin, link
 from voxloom.jobs.registry import Options, all_jobs
 from voxloom.jobs.run_filters import RunFilter
 from voxloom.jobs.status import place, statuses
 from voxloom.speech.errors import VoxloomError
 
+_MOST_MADE = 5
 _ORDERS: dict[str, Callable[[Run], None]] = {"cancel": queueing.cancel, "retry": queueing.retry}
 
 
 @admin.register(Run)
 class RunAdmin(RecordAdmin):
-    list_display = ("__str__", "standing", "doing", "done", "where", "created_at")
+    list_display = ("__str__", "subject", "standing", "doing", "done", "where", "created_at")
     filters = RunFilter
     list_before_template = "jobs/start_links.html"
     change_form_outer_before_template = "jobs/live_frame.html"
     actions = ("cancel", "retry")
-    fields = (
-        "options",
-        "parent",
-        "after",
-        "queue",
-        "gpus",
-        "attempt",
-        "pid",
-        "versions",
-        "created_at",
-        "started_at",
-        "finished_at",
-    )
+    fields = ("options", "parent", "after", "queue", "gpus", "created_at")
 
     def has_control_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm(CONTROL_RUNS)
@@ -104,11 +95,12 @@ class RunAdmin(RecordAdmin):
         form = JobForm(job.options, request.POST or None, initial=_suggested(job.options, request))
         if form.is_valid():
             try:
-                run = queueing.enqueue(job, form.options, gpus=form.cleaned_data["gpus"])
+                run = queueing.enqueue(job, form.options, gpus=form.cleaned_data["gpus"] or 1)
                 return redirect("admin:jobs_run_change", run.pk)
             except VoxloomError as error:
                 form.add_error(None, str(error))
         context = {"title": f"Start: {kind}", "form": form, "opts": self.opts}
+        context |= {"reads_files": "is_from_web" in job.options.model_fields, "media": settings.VOXLOOM_MEDIA}
         return render(request, "jobs/start.html", self.admin_site.each_context(request) | context)
 
     def live_view(self, request: HttpRequest, pk: int) -> HttpResponse:
@@ -123,6 +115,7 @@ class RunAdmin(RecordAdmin):
             "place": place(run),
             "steps": run.children.count(),
             "result": run.result and _shown(run),
+            "made": run.result and list(self._made(request, run)),
             "may_control": self.has_control_permission(request),
         }
         return HttpResponse(render_to_string("jobs/live.html", context, request))
@@ -133,6 +126,15 @@ class RunAdmin(RecordAdmin):
         if (order := request.POST.get("order", "")) in _ORDERS:
             self._order(request, order, [get_object_or_404(Run, pk=pk)])
         return redirect(reverse("admin:jobs_run_change", args=[pk]))
+
+    def _made(self, request: HttpRequest, run: Run) -> Iterator[tuple[str, str, str]]:
+        """The kind of each record that it made, a link to it, and the links to what may follow."""
+        for model in filter(self.admin_site.is_registered, apps.get_models()):
+            page = self.admin_site.get_model_admin(model)
+            if hasattr(page, "go_to") and page.has_view_permission(request):
+                for row in page.outcomes_of(request, run)[:_MOST_MADE]:
+                    own = link(row, f"{page.opts.app_label}_{page.opts.model_name}_change", row.pk)
+                    yield page.opts.verbose_name, own, page.go_to(row)
 
     def _order(self, request: HttpRequest, order: str, runs: Iterable[Run]) -> None:
         for run in runs:

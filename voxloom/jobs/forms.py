@@ -1,15 +1,18 @@
 """An admin form from a job's options, or from a list's filters."""
 
+import re
+from collections.abc import Iterable
 from datetime import date
 from typing import Any
 
 from django import forms
+from django.utils.html import escape, format_html, format_html_join
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 from unfold import widgets
 
 from voxloom.jobs.flags import cause_of, choices_of, is_list
-from voxloom.jobs.registry import FROM_WEB, Offering, Options
+from voxloom.jobs.registry import FROM_WEB, Offering, Options, Suggesting
 
 
 class OptionsForm(forms.Form):
@@ -36,6 +39,7 @@ class OptionsForm(forms.Form):
 class JobForm(OptionsForm):
     gpus = forms.IntegerField(
         label="GPUs",
+        required=False,
         initial=1,
         min_value=1,
         max_value=1024,
@@ -57,12 +61,22 @@ class _LinesWidget(widgets.UnfoldAdminTextareaWidget):  # type: ignore[misc]
         return "\n".join(data.getlist(name))
 
 
+class _SuggestingInput(widgets.UnfoldAdminTextInputWidget):  # type: ignore[misc]
+    def __init__(self, name: str, suggestions: Iterable[str]) -> None:
+        super().__init__({"list": f"{name}-suggestions", "autocomplete": "off"})
+        self._options = format_html_join("", '<option value="{}">', ((one,) for one in suggestions))
+
+    def render(self, *args: Any, **kwargs: Any) -> str:
+        field = super().render(*args, **kwargs)
+        return format_html('{}<datalist id="{}">{}</datalist>', field, self.attrs["list"], self._options)
+
+
 def _field(name: str, info: FieldInfo) -> forms.Field:
     shared: dict[str, Any] = {
         "label": name.replace("_", " ").capitalize().replace(" cer", " CER").replace(" wer", " WER"),
         "required": info.is_required(),
         "initial": None if info.is_required() else info.default,
-        "help_text": info.description or "",
+        "help_text": re.sub("`(.+?)`", r"<code>\1</code>", escape(info.description or "")),
     }
     if info.annotation is bool:
         return forms.BooleanField(widget=widgets.UnfoldBooleanSwitchWidget, **shared)
@@ -78,5 +92,8 @@ def _field(name: str, info: FieldInfo) -> forms.Field:
     if is_list(info.annotation):
         shared["help_text"] += " One on each line."
         return _Lines(widget=_LinesWidget({"rows": 3}), **shared)
+    for mark in info.metadata:
+        if isinstance(mark, Suggesting):
+            return forms.CharField(widget=_SuggestingInput(name, mark.choices()), **shared)
     kind = "date" if info.annotation == date | None else "text"
     return forms.CharField(widget=widgets.UnfoldAdminTextInputWidget({"type": kind}), **shared)

@@ -95,6 +95,14 @@ class Run(models.Model):
         return f"{self.kind} {self.pk}"
 
     @property
+    def subject(self) -> str:
+        """What it makes, or else what it works on."""
+        named = (self.options.get(key) for key in ("name", "corpus", "model"))
+        return next((name for name in named if name and isinstance(name, str)), "") + " (dry run)" * bool(
+            self.options.get("dry_run")
+        )
+
+    @property
     def is_finished(self) -> bool:
         return self.state not in {Run.State.QUEUED, Run.State.RUNNING}
 

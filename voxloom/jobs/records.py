@@ -17,6 +17,7 @@ from unfold.widgets import UnfoldAdminTextInputWidget
 
 from voxloom.jobs.filtering import Filter
 from voxloom.jobs.listing import SEARCH, CappedPaginator, DeclaredFilters, Listing
+from voxloom.jobs.models import Run
 from voxloom.jobs.registry import LONGEST_TEXT
 
 START_JOBS = "jobs.add_run"
@@ -104,6 +105,11 @@ class RecordAdmin(ModelAdmin):
 
     def has_start_permission(self, request: HttpRequest, object_id: Any = None) -> bool:
         return request.user.has_perm(START_JOBS)
+
+    def outcomes_of(self, request: HttpRequest, run: Run) -> QuerySet[Any]:
+        """A run's page lists these, if they have a `go_to`."""
+        rows: QuerySet[Any] = self.get_queryset(request)
+        return rows.filter(run=run) if hasattr(self.model, "run") else rows.none()
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[Listing]:
         return Listing

@@ -29,6 +29,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
+def spelled_hours(hours: float) -> str:
+    """With enough decimals that a few seconds do not read as none."""
+    return f"{hours:,.{4 if 0 < hours < 0.1 else 2}f}"
+
+
 def clock(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{rest:02}"

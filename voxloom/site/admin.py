@@ -8,6 +8,7 @@ from rest_framework.authtoken.models import TokenProxy
 from unfold import forms
 from unfold.admin import ModelAdmin
 
+admin.site.index_template = "voxloom/home.html"
 admin.site.unregister([User, Group])
 # This list would show each token, and whoever reads one can act as its user.
 admin.site.unregister(TokenProxy)

@@ -1,4 +1,4 @@
-"""The one sidebar, of the dashboard's pages and the admin's lists."""
+"""The jobs on the home page, and the one sidebar of the dashboard's pages and the admin's lists."""
 
 from typing import Any
 
@@ -8,7 +8,18 @@ from django.urls import reverse
 
 from dashboard.catalogue import pages_for
 
-_ORDER = "corpus", "training", "augmentation", "simulation", "jobs"
+_ORDER = "jobs", "corpus", "training", "augmentation", "simulation"
+_STEPS = {
+    "1. Take in recordings with transcripts, or a segmented corpus": ("build", "ingest"),
+    "2. Split and freeze it": ("dataset",),
+    "3. Add synthetic speech, or simulate conversations": ("augment", "timing", "simulate"),
+    "4. Train on it, or take it elsewhere": ("train", "export"),
+    "5. See what helped": ("evaluate", "ablate", "study"),
+}
+
+
+def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
+    return context | {"steps": _STEPS.items()}
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:

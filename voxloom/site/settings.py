@@ -163,5 +163,6 @@ UNFOLD = {
     "SITE_SYMBOL": "graphic_eq",
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": f"{STATIC_URL}voxloom/icon.svg"}],
     "SITE_URL": None,
+    "DASHBOARD_CALLBACK": "voxloom.site.navigation.home",
     "SIDEBAR": {"navigation": "voxloom.site.navigation.sidebar"},
 }

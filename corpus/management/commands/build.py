@@ -23,6 +23,10 @@ def show_build(report: dict[str, Any], console: Console) -> None:
         if session["alignment"]:
             whole, *speakers = report_rows(printable(session["name"]), session["alignment"])
             table.add_row(*whole, style="bold")
+            if earlier := session.get("earlier_alignment"):
+                table.add_row(
+                    "  (the alignment before)", clock(earlier["kept_s"]), f"{earlier['kept_words']:,}", style="dim"
+                )
             for name, *cells in speakers:
                 table.add_row(f"  {name}", *cells)
     if table.rows:

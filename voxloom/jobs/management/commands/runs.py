@@ -60,11 +60,17 @@ class Command(VoxloomCommand):
 
     def show(self, report: dict[str, Any], console: Console) -> None:
         rows = report["runs"] if "runs" in report else [report, *report["steps"]]
-        table = Table("Run", "Job", "State", "Done", "Where", "Doing", box=None, pad_edge=False)
+        table = Table("Run", "Job", "Of", "State", "Done", "Where", "Doing", box=None, pad_edge=False)
         for row in rows:
             done = Status(row["doing"], row["progress"], row["seconds_left"]).progress_words
             table.add_row(
-                str(row["id"]), "  " * bool(row["parent"]) + row["kind"], row["state"], done, row["where"], row["doing"]
+                str(row["id"]),
+                "  " * bool(row["parent"]) + row["kind"],
+                row["subject"],
+                row["state"],
+                done,
+                row["where"],
+                row["doing"],
             )
         console.print(table if rows else "No job has been run yet.", soft_wrap=False)
         if report.get("log") and not self._is_log_shown:
@@ -88,7 +94,7 @@ class Command(VoxloomCommand):
 
 def _rows(runs: list[Run]) -> list[dict[str, Any]]:
     found = statuses(runs)
-    plain = "id", "kind", "queue", "gpus", "attempt", "host", "pid", "devices", "error"
+    plain = "id", "kind", "subject", "queue", "gpus", "attempt", "host", "pid", "devices", "error"
     return [
         {name: getattr(run, name) for name in plain}
         | {
