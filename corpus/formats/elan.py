@@ -6,9 +6,11 @@ from typing import Any
 from urllib.parse import unquote
 
 from corpus.formats.reading import Reading, suffix_of
+from corpus.formats.rows import each
 from corpus.formats.tiers import spoken_tiers
 from corpus.formats.timed import audio_for, speaker_named
-from corpus.formats.utterances import Found, Utterance, as_string, each
+from corpus.formats.utterances import Found, Utterance
+from corpus.formats.values import as_string
 from voxloom.speech.errors import BadFileError
 
 

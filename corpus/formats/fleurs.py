@@ -6,8 +6,9 @@ from pathlib import Path
 import regex
 
 from corpus.formats.reading import Reading, suffix_of
+from corpus.formats.rows import each
 from corpus.formats.table import TABLES
-from corpus.formats.utterances import Found, Utterance, each
+from corpus.formats.utterances import Found, Utterance
 from corpus.reading.people import read_gender
 from corpus.reading.tables import read_rows, split_lines
 from voxloom.speech.errors import BadFileError

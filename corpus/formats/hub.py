@@ -8,22 +8,25 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from corpus.formats import nemo, table
-from corpus.formats.reading import Reading, suffix_of
-from corpus.formats.utterances import Found, Utterance, as_string, each, from_record
+from corpus.formats.reading import JSON, Reading, suffix_of
+from corpus.formats.records import from_record
+from corpus.formats.rows import each
+from corpus.formats.utterances import Found, Utterance
+from corpus.formats.values import as_string
 from corpus.reading.walking import MEDIA
 from voxloom.speech.errors import BadFileError
 from voxloom.speech.files import require_room, written_whole
 
 
 def claims(path: Path, reading: Reading) -> bool:
-    if suffix_of(path) in nemo.JSON:
+    if suffix_of(path) in JSON:
         return 'file_name"' in reading.head(path)
     return suffix_of(path) == ".parquet" or (path.stem.lower() == "metadata" and table.claims(path, reading))
 
 
 def read(path: Path, reading: Reading) -> Found:
     if suffix_of(path) != ".parquet":
-        return nemo.read(path, reading) if suffix_of(path) in nemo.JSON else table.read(path, reading)
+        return nemo.read(path, reading) if suffix_of(path) in JSON else table.read(path, reading)
 
     def utterances(place: str, record: dict[str, Any]) -> Iterator[Utterance]:
         held = next((value for value in record.values() if isinstance(value, dict) and "bytes" in value), {})

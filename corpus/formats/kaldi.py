@@ -9,7 +9,9 @@ import regex
 from corpus.formats.columns import only_track
 from corpus.formats.names import SpeakerLabels
 from corpus.formats.reading import Reading
-from corpus.formats.utterances import Found, Utterance, as_string, each, read_time
+from corpus.formats.rows import each
+from corpus.formats.utterances import Found, Utterance
+from corpus.formats.values import as_string, read_time
 from corpus.formats.writing import Writing
 from corpus.reading.people import read_ages, read_gender
 from voxloom.speech.cuts import Cut, one_line

@@ -9,10 +9,13 @@ from typing import Any
 import msgspec
 
 from corpus.formats.columns import only_track
+from corpus.formats.finding import COMMAND
 from corpus.formats.names import SpeakerLabels
-from corpus.formats.nemo import JSON
-from corpus.formats.reading import COMMAND, Reading, parse_json, suffix_of
-from corpus.formats.utterances import Found, Utterance, as_string, each, from_record
+from corpus.formats.reading import JSON, Reading, parse_json, suffix_of
+from corpus.formats.records import from_record
+from corpus.formats.rows import each
+from corpus.formats.utterances import Found, Utterance
+from corpus.formats.values import as_string
 from corpus.formats.writing import Writing
 from corpus.reading.people import spell_ages
 from voxloom.speech.cuts import Cut, one_line

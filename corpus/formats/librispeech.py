@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from corpus.formats.reading import Reading
-from corpus.formats.utterances import Found, Utterance, as_string, each, split_named
+from corpus.formats.rows import each
+from corpus.formats.utterances import Found, Utterance, split_named
+from corpus.formats.values import as_string
 from corpus.reading.people import read_gender
 from corpus.reading.tables import split_lines
 

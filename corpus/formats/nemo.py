@@ -8,12 +8,13 @@ from typing import Any
 import msgspec
 
 from corpus.formats.columns import only_track, record_of, turns_of
-from corpus.formats.reading import Reading, parse_json, suffix_of
-from corpus.formats.utterances import Found, Utterance, as_string, each, from_record, read_time
+from corpus.formats.reading import JSON, Reading, parse_json, suffix_of
+from corpus.formats.records import from_record
+from corpus.formats.rows import each
+from corpus.formats.utterances import Found, Utterance
+from corpus.formats.values import read_time
 from voxloom.speech.cuts import Cut
 from voxloom.speech.spans import SAMPLE_RATE
-
-JSON = {".json", ".jsonl", ".ndjson", ".manifest"}
 
 
 def claims(path: Path, reading: Reading) -> bool:
@@ -28,7 +29,7 @@ def read(path: Path, reading: Reading) -> Found:
         utterance = from_record(path, place, record, find_audio)
         # NeMo reads no further than `duration`, with or without an offset.
         if utterance.start is None and "audio_filepath" in record and record.get("duration"):
-            utterance.end = read_time(as_string(record["duration"]))
+            utterance.end = read_time(record["duration"])
         yield utterance
 
     return each(path, reading.json_items(path), utterances)

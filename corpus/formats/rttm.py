@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from corpus.formats.timed import on_the_clock
-from corpus.formats.utterances import read_time
+from corpus.formats.values import read_time
 from voxloom.speech.cuts import Cut
 
 _FIELDS = 8

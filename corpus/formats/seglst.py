@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
-from corpus.formats.nemo import JSON
-from corpus.formats.reading import Reading, parse_json, suffix_of
+from corpus.formats.reading import JSON, Reading, parse_json, suffix_of
+from corpus.formats.rows import each
 from corpus.formats.timed import audio_named, on_the_clock, speaker_named
-from corpus.formats.utterances import Found, Utterance, as_string, each, read_time
+from corpus.formats.utterances import Found, Utterance
+from corpus.formats.values import as_string, as_words, read_time
 from voxloom.speech.cuts import Cut
 
 
@@ -18,13 +19,30 @@ def claims(path: Path, reading: Reading) -> bool:
     return '"session_id"' in head and '"words"' in head
 
 
+class Item(NamedTuple):
+    recording: str
+    speaker: str
+    times: tuple[float, ...]
+    """Its start and end, or nothing."""
+    text: str
+
+
+def parse_item(item: Any, *, needs_times: bool = True, needs_words: bool = True) -> Item:
+    record = parse_json(item)
+    times = ("start_time", "end_time") if needs_times or "start_time" in record else ()
+    return Item(
+        as_string(record["session_id"]),
+        as_string(record.get("speaker")),
+        tuple(read_time(record[key]) for key in times),
+        as_words(record["words"]) if needs_words else "",
+    )
+
+
 def read(path: Path, reading: Reading) -> Found:
     def utterances(place: str, item: Any) -> Iterator[Utterance]:
-        record = parse_json(item)
-        start, end = (read_time(as_string(record[key])) for key in ("start_time", "end_time"))
-        audio = audio_named(as_string(record["session_id"]), path, reading)
-        text, speaker = as_string(record["words"]), speaker_named(record.get("speaker"))
-        yield Utterance(path, place, audio, text, start, end, speaker=speaker)
+        recording, speaker, (start, end), text = parse_item(item)
+        audio = audio_named(recording, path, reading)
+        yield Utterance(path, place, audio, text, start, end, speaker=speaker_named(speaker))
 
     return each(path, reading.json_items(path), utterances)
 

@@ -8,8 +8,10 @@ from typing import NamedTuple
 import regex
 
 from corpus.formats.reading import Reading, suffix_of
+from corpus.formats.rows import each
 from corpus.formats.timed import audio_named, on_the_clock, speaker_named
-from corpus.formats.utterances import Found, Utterance, as_string, each, read_time
+from corpus.formats.utterances import Found, Utterance
+from corpus.formats.values import as_string, read_time
 from voxloom.speech.cuts import Cut
 from voxloom.speech.errors import BadFileError
 
@@ -35,6 +37,10 @@ class Line(NamedTuple):
     def is_unlabelled(self) -> bool:
         return self.text.lower() == _IGNORED or self.speaker.lower() == "excluded_region"
 
+    @property
+    def is_silence(self) -> bool:
+        return self.speaker.lower() == "inter_segment_gap" and not self.is_unlabelled
+
 
 def parse_line(line: str) -> Line:
     if len(fields := line.split(maxsplit=5)) < 5:
@@ -47,7 +53,7 @@ def parse_line(line: str) -> Line:
 def read(path: Path, reading: Reading) -> Found:
     def utterances(place: str, text: str) -> Iterator[Utterance]:
         line = parse_line(text)
-        if line.is_unlabelled or line.speaker.lower() != "inter_segment_gap":
+        if not line.is_silence:
             yield Utterance(
                 path,
                 place,
@@ -61,7 +67,7 @@ def read(path: Path, reading: Reading) -> Found:
                 attributes={"channel": as_string(line.channel).upper()},
             )
 
-    found = list(each(path, (item for item in reading.lines(path) if not item[1].startswith(";")), utterances))
+    found = list(each(path, reading.lines(path, comment=";"), utterances))
     _number_channels([item for item in found if not isinstance(item, BadFileError)])
     return iter(found)
 

@@ -8,8 +8,10 @@ import regex
 import webvtt
 
 from corpus.formats.reading import Reading, suffix_of
+from corpus.formats.rows import each
 from corpus.formats.timed import audio_for, speaker_named
-from corpus.formats.utterances import Found, Utterance, as_string, each, read_time
+from corpus.formats.utterances import Found, Utterance
+from corpus.formats.values import as_string, read_time
 from corpus.reading.tables import split_lines
 
 _NOT_A_CUE = regex.compile(r"(WEBVTT|NOTE|STYLE|REGION)\b")

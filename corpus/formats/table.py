@@ -7,7 +7,9 @@ from pathlib import Path
 
 from corpus.formats.columns import only_track, record_of
 from corpus.formats.reading import Reading, suffix_of
-from corpus.formats.utterances import HEADINGS, Found, each, from_record
+from corpus.formats.records import HEADINGS, from_record
+from corpus.formats.rows import each
+from corpus.formats.utterances import Found
 from corpus.reading.tables import as_cell, find_header, from_cell, heading_key, open_table, split_lines
 from voxloom.speech.cuts import Cut
 from voxloom.speech.errors import BadFileError

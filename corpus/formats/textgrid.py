@@ -11,9 +11,11 @@ from praatio.utilities.errors import PraatioException
 
 from corpus.formats.names import UNKNOWN_SPEAKER
 from corpus.formats.reading import Reading, suffix_of
+from corpus.formats.rows import each
 from corpus.formats.tiers import spoken_tiers
 from corpus.formats.timed import audio_for, on_the_clock, speaker_named
-from corpus.formats.utterances import Found, Utterance, as_string, each
+from corpus.formats.utterances import Found, Utterance
+from corpus.formats.values import as_string
 from corpus.formats.writing import Writing
 from corpus.reading.tables import split_lines
 from voxloom.speech.cuts import Cut

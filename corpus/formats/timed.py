@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from corpus.formats.names import UNKNOWN_SPEAKER, SpeakerLabels
 from corpus.formats.reading import Reading
-from corpus.formats.utterances import as_string
+from corpus.formats.values import as_string
 from voxloom.speech.cuts import Cut, one_line
 from voxloom.speech.errors import BadFileError
 from voxloom.speech.spans import SAMPLE_RATE

@@ -1,17 +1,20 @@
 """Who speaks when, from RTTM, STM, SegLST and TextGrid files."""
 
+import functools
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 from unicodedata import normalize
 
 import regex
 
 from corpus.formats import rttm, seglst, stm, textgrid
 from corpus.formats.names import free_name
-from corpus.formats.reading import Reading, parse_json, suffix_of
+from corpus.formats.reading import Reading, suffix_of
+from corpus.formats.rows import every
 from corpus.formats.timed import speaker_named
-from corpus.formats.utterances import as_string, read_time
+from corpus.formats.values import in_order
 from corpus.reading.tables import refuse_workbook
 from corpus.reading.walking import files_under
 from simulation.timing.measuring import Spoken
@@ -21,15 +24,14 @@ type Recordings = dict[str, list[Spoken]]
 
 _KINDS = "rttm", "stm", "seglst", "textgrid"
 _OF_ONE_SPEAKER = regex.compile(r"(.+)[-_. ]([^-_. ]+)")
-_LONGEST_S = 10**7
 
 
 def read_corpora(paths: Sequence[Path], reading: Reading) -> dict[str, Recordings]:
     """A file of several recordings is a corpus. So are the files in one folder that each have one."""
     corpora, folders, grids = dict[str, Recordings](), defaultdict[Path, Recordings](dict), defaultdict(list)
-    every = dict.fromkeys(file for named in paths for file in _files(named, reading))
-    stems = Counter(path.name.partition(".")[0] for path in every)
-    for path in every:
+    files = dict.fromkeys(file for named in paths for file in _files(named, reading))
+    stems = Counter(path.name.partition(".")[0] for path in files)
+    for path in files:
         if (kind := _kind(path, reading)) == "textgrid":
             grids[path.parent].append(path)
         elif len(recordings := _read(path, kind, reading)) > 1:
@@ -38,9 +40,9 @@ def read_corpora(paths: Sequence[Path], reading: Reading) -> dict[str, Recording
         else:
             own = folders[path.parent]
             own.update({free_name(name, own): spoken for name, spoken in recordings.items()})
-    for folder, files in grids.items():
+    for folder, beside in grids.items():
         folders[folder].update(
-            {free_name(name, folders[folder]): own for name, own in _from_grids(files, reading).items()}
+            {free_name(name, folders[folder]): own for name, own in _from_grids(beside, reading).items()}
         )
     for folder, recordings in folders.items():
         corpora[free_name(folder.name if len(recordings) != 1 else next(iter(recordings)), corpora)] = recordings
@@ -55,12 +57,10 @@ def _files(path: Path, reading: Reading) -> list[Path]:
     for file in sorted(map(Path, files_under(path, reading.boundary, problems))):
         if suffix_of(file)[1:] in _KINDS or seglst.claims(file, reading):
             found[file.parent, regex.sub(r"(?i)(\.seglst)?\.\w+(\.gz)?$", "", file.name)].append(file)
-    if problems or not found:
-        raise (
-            problems[0]
-            if problems
-            else BadFileError(path, "it has no RTTM, STM, SegLST or TextGrid file; check the path")
-        )
+    if problems:
+        raise problems[0]
+    if not found:
+        raise BadFileError(path, "it has no RTTM, STM, SegLST or TextGrid file; check the path")
     return [min(own, key=lambda file: _KINDS.index(_kind(file, reading))) for own in found.values()]
 
 
@@ -77,39 +77,32 @@ def _kind(path: Path, reading: Reading) -> str:
 
 def _read(path: Path, kind: str, reading: Reading) -> Recordings:
     """One bad line refuses the file, since the turns around it would be measured wrongly."""
-    recordings, place = defaultdict(list), ""
-    try:
-        for place, item in reading.json_items(path) if kind == "seglst" else reading.lines(path):  # noqa: B007
-            for recording, speaker, start, end in _labels(kind, item):
-                recordings[normalize("NFKC", recording)].append(_spoken(start, end, normalize("NFKC", speaker)))
-    except KeyError as error:
-        raise BadFileError(path, f"{place}: it has no {error}; add it") from error
-    except ValueError as error:
-        raise BadFileError(path, f"{place}: {error}") from error
+    recordings = defaultdict(list)
+    items = reading.json_items(path) if kind == "seglst" else reading.lines(path, comment=";")
+    for recording, spoken in every(path, items, functools.partial(_turns, kind)):
+        recordings[normalize("NFKC", recording)].append(spoken)
     if not recordings:
         raise BadFileError(path, "nobody speaks in it; check the file")
     return recordings
 
 
-def _labels(kind: str, item: str) -> Iterator[tuple[str, str, float, float]]:
+def _turns(kind: str, item: Any) -> Iterator[tuple[str, Spoken]]:
     if kind == "seglst":
-        record = parse_json(item)
-        start, end = (read_time(as_string(record[key])) for key in ("start_time", "end_time"))
-        yield as_string(record["session_id"]), as_string(record["speaker"]), start, end
+        recording, speaker, (start, end), _ = seglst.parse_item(item, needs_words=False)
+        yield recording, _spoken(start, end, speaker)
     elif kind == "rttm":
-        yield from filter(None, [rttm.parse_line(item)])
-    elif not item.startswith(";"):
-        line = stm.parse_line(item)
-        if not line.is_unlabelled and line.speaker.lower() != "inter_segment_gap":
-            yield line.recording, line.speaker, line.start, line.end
+        if found := rttm.parse_line(item):
+            recording, speaker, start, end = found
+            yield recording, _spoken(start, end, speaker)
+    elif not ((line := stm.parse_line(item)).is_unlabelled or line.is_silence):
+        yield line.recording, _spoken(line.start, line.end, line.speaker)
 
 
 def _spoken(start: float, end: float, speaker: str) -> Spoken:
-    if not 0 <= start <= end < _LONGEST_S:
-        raise ValueError(f"it runs from {start:g} to {end:g} s; correct it")
+    start, end = in_order(start, end)
     if not speaker_named(speaker):
         raise ValueError("it names no speaker; timing needs to know who speaks")
-    return round(1000 * start), round(1000 * end), speaker
+    return round(1000 * start), round(1000 * end), normalize("NFKC", speaker)
 
 
 def _from_grids(paths: Sequence[Path], reading: Reading) -> Recordings:
@@ -120,9 +113,7 @@ def _from_grids(paths: Sequence[Path], reading: Reading) -> Recordings:
         name, alone = path.stem, _OF_ONE_SPEAKER.fullmatch(path.stem)
         if len({speaker for _, (*_, speaker) in intervals}) < 2 and alone:
             name = alone[1] if abs(lengths.setdefault(alone[1], seconds) - seconds) <= 0.01 * seconds else name
-        for place, (_, start, end, speaker) in intervals:
-            try:
-                recordings[name].append(_spoken(float(start), float(end), f"{path.stem} {speaker}"))
-            except ValueError as error:
-                raise BadFileError(path, f"{place}: {error}") from error
+        rows = [(place, (float(start), float(end), f"{path.stem} {who}")) for place, (_, start, end, who) in intervals]
+        for spoken in every(path, rows, lambda row: [_spoken(*row)]):
+            recordings[name].append(spoken)
     return recordings

@@ -1,15 +1,16 @@
 """References and hypotheses from STM, CTM, SegLST, manifests and Kaldi text."""
 
+import functools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from corpus.formats import stm
-from corpus.formats.nemo import JSON
-from corpus.formats.reading import Reading, parse_json, suffix_of
-from corpus.formats.utterances import as_string, read_time
+from corpus.formats import ctm, seglst, stm
+from corpus.formats.reading import JSON, Reading, parse_json, suffix_of
+from corpus.formats.rows import every
+from corpus.formats.values import as_string, as_words, in_order, read_time
 from corpus.reading.tables import refuse_workbook
 from voxloom.speech.errors import BadFileError
 from voxloom.speech.scoring import Said
@@ -33,24 +34,21 @@ def read_items(paths: Sequence[Path], reading: Reading, *, are_hypotheses: bool)
     items, recordings = list[Item](), dict[str, Item]()
     for number, path in enumerate(paths, 1):
         refuse_workbook(path)
-        kind, place = _kind(path, reading), ""
-        try:
-            for place, line in reading.json_items(path) if kind in {"seglst", "manifest"} else reading.lines(path):  # noqa: B007
-                if kind == "manifest":
-                    items.append(_from_manifest(parse_json(line), len(items), are_hypotheses))
-                elif kind == "text":
-                    name, *text = line.split(maxsplit=1)
-                    items.append(Item([name, name.partition("+")[2]], [Said("".join(text))]))
-                elif kind == "seglst" or not line.startswith(";"):
-                    name, said, is_unscored = _timed(
-                        kind, line, stream=path.stem if number == 1 else f"{path.stem} ({number})"
-                    )
-                    item = recordings.setdefault(name, Item([name]))
-                    item.unscored.append((said.start or 0, said.end or 0)) if is_unscored else item.said.append(said)
-        except KeyError as error:
-            raise BadFileError(path, f"{place}: it has no {error}; add it") from error
-        except (TypeError, ValueError) as error:
-            raise BadFileError(path, f"{place}: {error}") from error
+        kind = _kind(path, reading)
+        if kind == "manifest":
+            for names, parts in every(
+                path, reading.json_items(path), lambda row: [_from_manifest(row, are_hypotheses)]
+            ):
+                items.append(Item(names or [f"item {len(items) + 1}"], parts))
+        elif kind == "text":
+            for name, *text in (line.split(maxsplit=1) for _, line in reading.lines(path)):
+                items.append(Item([name, name.partition("+")[2]], [Said("".join(text))]))
+        else:
+            rows = reading.json_items(path) if kind == "seglst" else reading.lines(path, comment=";")
+            stream = path.stem if number == 1 else f"{path.stem} ({number})"
+            for name, said, is_unscored in every(path, rows, functools.partial(_timed, kind, stream)):
+                item = recordings.setdefault(name, Item([name]))
+                item.unscored.append((said.start or 0, said.end or 0)) if is_unscored else item.said.append(said)
     items += recordings.values()
     named = by_name(items)
     if twice := next((item for item in items if not any(name in named for name in item.names)), None):
@@ -93,56 +91,30 @@ def _kind(path: Path, reading: Reading) -> str:
     return "text"
 
 
-def _timed(kind: str, line: Any, *, stream: str) -> tuple[str, Said, bool]:
+def _timed(kind: str, stream: str, row: Any) -> Iterator[tuple[str, Said, bool]]:
+    """The recording, what is said in it, and whether that is left out of the score."""
     if kind == "stm":
-        found = stm.parse_line(line)
-        name, said, is_unscored = (
-            found.recording,
-            Said(found.text, found.speaker, found.start, found.end),
-            found.is_unlabelled,
-        )
+        line = stm.parse_line(row)
+        yield line.recording, Said(line.text, line.speaker, *in_order(line.start, line.end)), line.is_unlabelled
     elif kind == "ctm":
-        if len(fields := line.split()) < 5:
-            raise ValueError("it needs a recording, a channel, a start, a duration and a word; correct or remove it")
-        start = read_time(fields[2])
-        name, said, is_unscored = (
-            fields[0],
-            Said(fields[4], f"{stream} {fields[1]}", start, round(start + read_time(fields[3]), 7)),
-            False,
-        )
+        recording, channel, start, end, word = ctm.parse_line(row)
+        yield recording, Said(word, f"{stream} {channel}", *in_order(start, end)), False
     else:
-        record = parse_json(line)
-        times = (
-            [read_time(as_string(record[key])) for key in ("start_time", "end_time")] if "start_time" in record else []
-        )
-        name, said, is_unscored = (
-            as_string(record["session_id"]),
-            Said(_text(record["words"]), as_string(record.get("speaker")), *times),
-            False,
-        )
-    if (said.end or 0) < (said.start or 0):
-        raise ValueError("it ends before it starts; correct it")
-    return name, said, is_unscored
+        recording, speaker, times, text = seglst.parse_item(row, needs_times=False)
+        yield recording, Said(text, speaker, *in_order(*times)) if times else Said(text, speaker), False
 
 
-def _from_manifest(record: dict[str, Any], number: int, is_hypothesis: bool) -> Item:
-    file, offset = as_string(record.get("audio_filepath") or record.get("file_name")), as_string(record.get("offset"))
-    names = [
-        as_string(record.get("id")),
-        *(audio_names(file, read_time(offset or "0"), may_be_whole=True) if file else []),
-    ]
+def _from_manifest(row: Any, is_hypothesis: bool) -> tuple[list[str], list[Said]]:
+    record = parse_json(row)
+    names = [name] if (name := as_string(record.get("id"))) else []
+    if file := as_string(record.get("audio_filepath") or record.get("file_name")):
+        names += audio_names(file, read_time(record.get("offset") or 0), may_be_whole=True)
     key = next((key for key in _PREDICTIONS if key in record), "text") if is_hypothesis else "text"
-    if key == "text" and isinstance(record.get("supervisions"), list):
-        said = [
-            Said(_text(part["text"]), as_string(part["speaker"]), part["start"], part["end"])
-            for part in record["supervisions"]
-        ]
-    else:
-        said = [Said(_text(record[key]))]
-    return Item([name for name in names if name] or [f"item {number + 1}"], said)
-
-
-def _text(value: object) -> str:
-    if isinstance(value, list | dict):
-        raise ValueError("its words are not one text; correct it")
-    return as_string(value)
+    if key != "text" or not isinstance(record.get("supervisions"), list):
+        return names, [Said(as_words(record[key]))]
+    return names, [
+        Said(
+            as_words(part["text"]), as_string(part["speaker"]), *in_order(*map(read_time, (part["start"], part["end"])))
+        )
+        for part in record["supervisions"]
+    ]
