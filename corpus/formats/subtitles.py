@@ -1,13 +1,15 @@
-"""SRT and WebVTT. They are read a cue at a time, since the library passes over a bad one without a word."""
+"""SRT and WebVTT.
+
+webvtt-py passes over a bad cue without a word, and takes `< b and c >` for a tag.
+"""
 
 import html
 from collections.abc import Iterator
 from pathlib import Path
 
 import regex
-import webvtt
 
-from corpus.formats.reading import Reading, suffix_of
+from corpus.formats.reading import MAX_BYTES_FOR_ONE_RECORDING, Reading, suffix_of
 from corpus.formats.rows import each
 from corpus.formats.timed import audio_for, speaker_named
 from corpus.formats.utterances import Found, Utterance
@@ -15,9 +17,12 @@ from corpus.formats.values import as_string, read_time
 from corpus.reading.tables import split_lines
 
 _NOT_A_CUE = regex.compile(r"(WEBVTT|NOTE|STYLE|REGION)\b")
-_TIMES = regex.compile(r"(\S+?)\s*-->\s*(\S+)")
-_POSITION = regex.compile(r"\{\\[^{}]*\}")
-_DIALOGUE_DASH = regex.compile(r"^\s*[-–]\s+", regex.MULTILINE)
+_TIMES = regex.compile(r"(\S+?)\s*+-->\s*(\S+)")
+_VOICE = regex.compile(r"<v(?:\.[^\s<>]*+)?\s++([^<>]++)>")
+# Ruby text repeats what it stands over, as a guide to reading it. {\an8} is a position.
+_MARKUP = regex.compile(r"<rt\b[^<>]*+>[^<]*+|</?[A-Za-z][^<>]*+>|<\d[\d:.]*+>|\{\\[^{}]*+\}")
+_LINE_BREAK = regex.compile(r"<(?i:br) ?/?>|\\N")
+_DIALOGUE_DASH = regex.compile(r"^[^\S\n]*+[-–]\s+", regex.MULTILINE)
 
 
 def claims(path: Path, reading: Reading) -> bool:
@@ -31,13 +36,13 @@ def read(path: Path, reading: Reading) -> Found:
         index = next((index for index, line in enumerate(lines[:2]) if "-->" in line), None)
         if index is None or not (times := _TIMES.match(lines[index])):
             raise ValueError("this is not a cue, which needs `start --> end`; correct or remove it")
-        caption = webvtt.Caption(text=lines[index + 1 :])
-        voices = {voice for line in caption.lines if (voice := webvtt.Caption(text=[line]).voice)}
-        if text := as_string(html.unescape(_DIALOGUE_DASH.sub("", _POSITION.sub("", caption.text)))):
+        cue = _LINE_BREAK.sub("\n", "\n".join(lines[index + 1 :]))
+        voices = {voice.strip() for voice in _VOICE.findall(cue)}
+        if text := as_string(html.unescape(_DIALOGUE_DASH.sub("", _MARKUP.sub("", cue)))):
             speaker = speaker_named(html.unescape(voices.pop())) if len(voices) == 1 else ""
             yield Utterance(path, place, audio, text, read_time(times[1]), read_time(times[2]), speaker=speaker)
 
-    return each(path, _blocks(reading.text(path)), utterances)
+    return each(path, _blocks(reading.text(path, limit=MAX_BYTES_FOR_ONE_RECORDING)), utterances)
 
 
 def _blocks(text: str) -> Iterator[tuple[str, list[str]]]:

@@ -4,20 +4,19 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from praatio.utilities import textgrid_io
 from praatio.utilities.constants import INTERVAL_TIER
-from praatio.utilities.errors import PraatioException
 
 from corpus.formats.names import UNKNOWN_SPEAKER
-from corpus.formats.reading import Reading, suffix_of
-from corpus.formats.rows import each
+from corpus.formats.praat import parse_textgrid
+from corpus.formats.reading import MAX_BYTES_FOR_ONE_RECORDING, Reading, suffix_of
 from corpus.formats.tiers import spoken_tiers
 from corpus.formats.timed import audio_for, on_the_clock, speaker_named
 from corpus.formats.utterances import Found, Utterance
 from corpus.formats.values import as_string
 from corpus.formats.writing import Writing
-from corpus.reading.tables import split_lines
 from voxloom.speech.cuts import Cut
 from voxloom.speech.errors import BadFileError
 from voxloom.speech.spans import to_seconds
@@ -29,34 +28,35 @@ def claims(path: Path, reading: Reading) -> bool:
     return suffix_of(path) == ".textgrid"
 
 
-def spoken_intervals(path: Path, reading: Reading) -> tuple[float, list[tuple[str, tuple[str, str, str, str]]]]:
-    """How long it lasts, and each interval's place, with its text, start, end and speaker."""
+class Interval(NamedTuple):
+    start: float
+    end: float
+    speaker: str
+    text: str
+
+
+def spoken_intervals(path: Path, reading: Reading) -> tuple[float, list[tuple[str, Interval]]]:
+    """How long it lasts, and each interval with its place."""
+    if reading.head(path).startswith("ooBinaryFile"):
+        raise BadFileError(path, "it is in Praat's binary form; save it again from Praat, as text")
     try:
-        # praatio loses the last interval of a short file that does not end its last line.
-        text = "".join(line.rstrip("\r\n") + "\n" for line in split_lines(reading.text(path).strip()))
-        parsed = textgrid_io.parseTextgridStr(text, includeEmptyIntervals=True)
-        seconds, tiers = float(parsed["xmax"]), [tier for tier in parsed["tiers"] if tier["class"] == INTERVAL_TIER]
-    except (PraatioException, AttributeError, LookupError, TypeError, ValueError) as error:
-        raise BadFileError(path, "it is not a whole TextGrid; save it again from Praat, as text") from error
-    speakers = spoken_tiers(path, [tier["name"] for tier in tiers], reading.tiers)
+        seconds, tiers = parse_textgrid(reading.text(path, limit=MAX_BYTES_FOR_ONE_RECORDING))
+    except ValueError as error:
+        raise BadFileError(path, f"it is not a whole TextGrid ({error}); save it again from Praat, as text") from error
+    speakers = spoken_tiers(path, [tier.name for tier in tiers], reading.tiers)
     return seconds, [
-        (f"tier {tier['name']}, interval {number}", (as_string(label), start, end, speakers[tier["name"]]))
-        for tier in tiers
-        if tier["name"] in speakers
-        for number, (start, end, label) in enumerate(tier["entries"], 1)
-        if label.strip().lower() not in _PAUSES
+        (f"tier {name}, interval {number}", Interval(start, end, speakers[name], as_string(label)))
+        for name, intervals in tiers
+        if name in speakers
+        for number, (start, end, label) in enumerate(intervals, 1)
+        if as_string(label).lower() not in _PAUSES
     ]
 
 
 def read(path: Path, reading: Reading) -> Found:
     (_, intervals), audio = spoken_intervals(path, reading), audio_for(path, reading)
-    return each(
-        path,
-        intervals,
-        lambda place, row: [
-            Utterance(path, place, audio, row[0], float(row[1]), float(row[2]), speaker=speaker_named(row[3]))
-        ],
-    )
+    for place, (start, end, speaker, text) in intervals:
+        yield Utterance(path, place, audio, text, start, end, speaker=speaker_named(speaker))
 
 
 def write(cuts: Iterable[Cut], writing: Writing) -> None:

@@ -5,8 +5,11 @@ from pathlib import Path
 
 import regex
 
+from corpus.formats.values import as_string
+from corpus.reading.people import LONGEST_NAME
 from voxloom.speech.errors import BadFileError
 
+_LISTED = 50
 _KINDS = {
     "utterances": "utterance utt sentence phrase text transcript transcription speech ipu turn default tx orthography",
     "words": "word ort ort-mau token",
@@ -20,6 +23,8 @@ _TWO_PARTS = regex.compile(r"(?P<who>.+?)(?: - |_| \()(?P<kind>[\w-]+)\)?|(?P<ki
 
 def spoken_tiers(path: Path, names: Sequence[str], wanted: Sequence[str]) -> dict[str, str]:
     """The tiers to read, each with its speaker. A speaker's words are read only if their utterances are not there."""
+    if any(len(name) > LONGEST_NAME for name in names):
+        raise BadFileError(path, f"a tier's name is longer than {LONGEST_NAME} characters; shorten it")
     parts = {name: _parts(name) for name in names}
     if wanted:
         chosen = [name for name in names if name.casefold() in map(str.casefold, wanted)]
@@ -31,7 +36,8 @@ def spoken_tiers(path: Path, names: Sequence[str], wanted: Sequence[str]) -> dic
             if kind == "utterances" or (kind == "words" and not (who in uttering or (uttering and not who)))
         ]
     if not chosen:
-        raise BadFileError(path, f"no tier was found that holds the speech; name one with --tier: {', '.join(names)}")
+        listed = as_string(", ".join(names[:_LISTED]))
+        raise BadFileError(path, f"no tier was found that holds the speech; name one with --tier: {listed}")
     return {name: parts[name][0] for name in chosen}
 
 

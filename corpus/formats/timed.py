@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from corpus.formats.names import UNKNOWN_SPEAKER, SpeakerLabels
 from corpus.formats.reading import Reading
+from corpus.formats.rows import fault
 from corpus.formats.values import as_string
 from voxloom.speech.cuts import Cut, one_line
 from voxloom.speech.errors import BadFileError
@@ -47,6 +48,8 @@ def audio_for(path: Path, reading: Reading, *named: str) -> str:
                 return reading.audio(name if name in named else f"{name}.wav", folder=folder)
             except BadFileError:
                 continue
+            except ValueError as error:
+                raise fault(path, "its recording", error) from error
     raise BadFileError(path, f"no recording has its name; put one beside it, such as {path.stem}.wav")
 
 

@@ -9,6 +9,8 @@ type Ages = tuple[int, int]
 """The least and the most that someone's age may be."""
 
 OLDEST = 120
+LONGEST_NAME = 300
+"""Names and ids are indexed, and PostgreSQL cannot index 2,700 bytes."""
 UNKNOWN = {"", "-", "?", "do_not_wish_to_say", "n/a", "na", "nan", "u", "unknown"}
 
 _GENDERS = {

@@ -111,9 +111,9 @@ def _from_grids(paths: Sequence[Path], reading: Reading) -> Recordings:
     for path in paths:
         seconds, intervals = textgrid.spoken_intervals(path, reading)
         name, alone = path.stem, _OF_ONE_SPEAKER.fullmatch(path.stem)
-        if len({speaker for _, (*_, speaker) in intervals}) < 2 and alone:
+        if len({interval.speaker for _, interval in intervals}) < 2 and alone:
             name = alone[1] if abs(lengths.setdefault(alone[1], seconds) - seconds) <= 0.01 * seconds else name
-        rows = [(place, (float(start), float(end), f"{path.stem} {who}")) for place, (_, start, end, who) in intervals]
+        rows = [(place, (start, end, f"{path.stem} {who}")) for place, (start, end, who, _) in intervals]
         for spoken in every(path, rows, lambda row: [_spoken(*row)]):
             recordings[name].append(spoken)
     return recordings
