@@ -10,7 +10,8 @@ import regex
 LONGEST_REPLY = 10**6
 
 _THINKING = regex.compile(r"(?s)\A.*</think>|<think>.*")
-_ID = regex.compile(r"""(?i)["'*`]*+(?<![\p{L}\p{N}])(s[0-9]{6})(?![0-9])["'*`]*+[ ]*+[,;:|\t，][ \t]*+""")
+_ID = regex.compile(r"""(?i)["'*`]{0,9}+(?<![\p{L}\p{N}])(s[0-9]{6})(?![0-9])["'*`]*+[ ]*+[,;:|\t，][ \t]*+""")
+_UNSTORABLE = regex.compile(r"[\0\p{Cs}]")
 _QUOTES = {'"': '"', "“": "”"}
 
 
@@ -33,8 +34,8 @@ def as_csv(sentences: Mapping[str, str]) -> str:
 
 def read_reply(reply: str, asked: Mapping[str, str], *, is_cut_off: bool = False) -> dict[str, str]:
     """The text for each id in `asked` that has just one, whole. `asked` has the sentences that were sent."""
-    lines, found = _THINKING.sub("", reply[:LONGEST_REPLY].replace("\0", "")).split("\n"), defaultdict(set)
-    for line in lines[:-1] if is_cut_off else lines:
+    lines, found = _THINKING.sub("", _UNSTORABLE.sub("", reply[:LONGEST_REPLY])).split("\n"), defaultdict(set)
+    for line in lines[:-1] if is_cut_off or len(reply) > LONGEST_REPLY else lines:
         # Splitting at each id also parts two rows whose line break was lost.
         _, *parts = _ID.split(line)
         for name, rest in zip(map(str.lower, parts[::2]), parts[1::2], strict=True):

@@ -3,7 +3,7 @@
 import functools
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -16,6 +16,8 @@ from corpus.formats.values import as_string
 from corpus.reading.walking import MEDIA
 from voxloom.speech.errors import BadFileError
 from voxloom.speech.files import require_room, written_whole
+
+_MOST_ROWS = 10**7
 
 
 def claims(path: Path, reading: Reading) -> bool:
@@ -55,15 +57,26 @@ def _records(path: Path) -> Iterator[dict[str, Any]]:
 
     try:
         with pq.ParquetFile(path) as file:
-            about = json.loads((file.schema_arrow.metadata or {}).get(b"huggingface", "{}"))
-            # A column of class labels, such as gender, holds numbers. Their names are here.
-            features = about.get("info", {}).get("features", {})
-            labels = {key: dict(enumerate(kind["names"])) for key, kind in features.items() if "names" in kind}
+            if file.metadata.num_rows > _MOST_ROWS:
+                raise BadFileError(path, f"it has more than {_MOST_ROWS:,} rows; split it")
+            labels = _class_labels(file.schema_arrow.metadata or {})
             for batch in file.iter_batches(batch_size=64):
                 for record in batch.to_pylist():
                     yield record | {key: names.get(record.get(key)) for key, names in labels.items()}
-    except (pa.ArrowException, OSError, ValueError) as error:
+    except (pa.ArrowException, OSError, OverflowError, RecursionError, ValueError) as error:
         raise BadFileError(path, "it is not a whole Parquet file; copy it again") from error
+
+
+def _class_labels(metadata: Mapping[bytes, bytes]) -> dict[str, dict[int, str]]:
+    """A column of class labels, such as gender, holds numbers. Their names are in the metadata."""
+    match json.loads(metadata.get(b"huggingface", "{}")):
+        case {"info": {"features": dict(features)}}:
+            return {
+                key: dict(enumerate(kind["names"]))
+                for key, kind in features.items()
+                if isinstance(kind, dict) and isinstance(kind.get("names"), list)
+            }
+    return {}
 
 
 def _extract(sound: bytes, folder: Path, name: str) -> str:

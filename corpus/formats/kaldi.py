@@ -9,7 +9,7 @@ import regex
 from corpus.formats.columns import only_track
 from corpus.formats.names import SpeakerLabels
 from corpus.formats.reading import Reading
-from corpus.formats.rows import each
+from corpus.formats.rows import each, fault
 from corpus.formats.utterances import Found, Utterance
 from corpus.formats.values import as_string, read_time
 from corpus.formats.writing import Writing
@@ -19,6 +19,7 @@ from voxloom.speech.errors import BadFileError, VoxloomError
 from voxloom.speech.spans import to_seconds
 
 _IN_AN_ARCHIVE = regex.compile(r"\.ark:\d+$")
+_TO_THE_END = regex.compile(r"(-1(\.0*)?)?")
 _GENDERS = {"female": "f", "male": "m"}
 
 
@@ -28,15 +29,19 @@ def claims(path: Path, reading: Reading) -> bool:
 
 
 def read(path: Path, reading: Reading) -> Found:
-    folder = path.parent
+    folder, repeats = path.parent, list[BadFileError]()
 
     def table(name: str) -> dict[str, tuple[str, str]]:
         """The place and the rest of each line, by its first word."""
-        lines = reading.lines(folder / name) if name in {"wav.scp", "text"} or (folder / name).exists() else ()
-        return {words[0]: (place, "".join(words[1:])) for place, line in lines if (words := line.split(maxsplit=1))}
+        file, rows = folder / name, dict[str, tuple[str, str]]()
+        for place, line in reading.lines(file) if name in {"wav.scp", "text"} or file.exists() else ():
+            key, *rest = line.split(maxsplit=1)
+            if (first := rows.setdefault(key, (place, "".join(rest))))[1] != "".join(rest):
+                repeats.append(fault(file, place, f"{key} is on {first[0]} too; keep one"))
+        return rows
 
     recordings, segments, speakers, texts = map(table, ["wav.scp", "segments", "utt2spk", "text"])
-    genders, ages = table("spk2gender"), table("spk2age")
+    genders, ages, languages = map(table, ["spk2gender", "spk2age", "utt2lang"])
     files: dict[str, str] = {}
 
     def locate(place: str, name: str) -> list[Utterance]:
@@ -51,7 +56,9 @@ def read(path: Path, reading: Reading) -> Found:
     def utterances(place: str, name: str) -> Iterator[Utterance]:
         if segments and len(segments.get(name, ("", ""))[1].split()) < 3:
             raise ValueError(f"{name} has no line in segments with a recording, a start and an end; add one")
-        recording, start, end = segments[name][1].split()[:3] if segments else (name, "", "")
+        recording, start, end, *channel = segments[name][1].split() if segments else (name, "", "")
+        if channel and not channel[0].isdecimal():
+            raise ValueError(f"{name} has {channel[0]!r} as its channel in segments; give a number, counted from 0")
         if recording not in recordings:
             raise ValueError(f"{recording} is not in wav.scp; add it")
         speaker = speakers.get(name, ("", name))[1]
@@ -62,19 +69,22 @@ def read(path: Path, reading: Reading) -> Found:
                 files[recording],
                 as_string(texts[name][1]),
                 read_time(start) if start else None,
-                None if end in {"", "-1"} else read_time(end),
+                None if _TO_THE_END.fullmatch(end) else read_time(end),
+                int(channel[0]) if channel else None,
                 speaker="" if speaker == name else as_string(speaker),
                 gender=read_gender(as_string(genders.get(speaker, ("", ""))[1])),
                 ages=read_ages(ages.get(speaker, ("", ""))[1]),
-                recording=recording,
+                language=as_string(languages.get(name, ("", ""))[1]),
+                recording=as_string(recording),
                 attributes={"id": as_string(name)},
             )
 
+    yield from repeats
     yield from each(path, ((place, name) for name, (place, _) in recordings.items()), locate)
     yield from each(folder / "text", ((place, name) for name, (place, _) in texts.items()), utterances)
     for name, (place, _) in (segments or recordings).items():
         if name not in texts:
-            yield BadFileError(folder / "segments" if segments else path, f"{place}: {name} is not in text; add it")
+            yield fault(folder / "segments" if segments else path, place, f"{name} is not in text; add it")
 
 
 def write(cuts: Iterable[Cut], writing: Writing) -> None:

@@ -12,7 +12,7 @@ from corpus.formats.columns import only_track
 from corpus.formats.finding import COMMAND
 from corpus.formats.names import SpeakerLabels
 from corpus.formats.reading import JSON, Reading, parse_json, suffix_of
-from corpus.formats.records import from_record
+from corpus.formats.records import from_record, is_time
 from corpus.formats.rows import each
 from corpus.formats.utterances import Found, Utterance
 from corpus.formats.values import as_string
@@ -93,7 +93,9 @@ def _utterance(path: Path, place: str, reading: Reading, supervision: Record, re
     if not sources:
         raise ValueError(f"no one file of {recording['id']} holds channels {wanted}; give it one channel")
     channels = sources[0]["channels"]
-    record = (supervision.get("custom") or {}) | {key: supervision[key] for key in supervision if key != "recording_id"}
+    # Lhotse gives `custom` no meaning, so an `offset` or `end` there must not move the supervision.
+    custom = {key: value for key, value in (supervision.get("custom") or {}).items() if not is_time(key)}
+    record = custom | {key: supervision[key] for key in supervision if key != "recording_id"}
     record["audio_filepath"] = sources[0]["source"]
     record["channel"] = channels.index(wanted[0]) if len(wanted) == 1 < len(channels) else None
     utterance = from_record(path, place, record, lambda name: reading.audio(name, folder=path.parent))

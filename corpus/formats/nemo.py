@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import regex
 
 from corpus.formats.columns import only_track, record_of, turns_of
 from corpus.formats.reading import JSON, Reading, parse_json, suffix_of
@@ -18,7 +19,7 @@ from voxloom.speech.spans import SAMPLE_RATE
 
 
 def claims(path: Path, reading: Reading) -> bool:
-    return suffix_of(path) in JSON and '"audio_filepath"' in reading.head(path)
+    return suffix_of(path) in JSON and bool(regex.search('"audio_file(path|name)"', reading.head(path)))
 
 
 def read(path: Path, reading: Reading) -> Found:
@@ -28,7 +29,7 @@ def read(path: Path, reading: Reading) -> Found:
         record = parse_json(item)
         utterance = from_record(path, place, record, find_audio)
         # NeMo reads no further than `duration`, with or without an offset.
-        if utterance.start is None and "audio_filepath" in record and record.get("duration"):
+        if utterance.start is None and record.keys() & {"audio_filepath", "audio_filename"} and record.get("duration"):
             utterance.end = read_time(record["duration"])
         yield utterance
 

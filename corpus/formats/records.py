@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+import regex
+
 from corpus.formats.utterances import Utterance, split_named
 from corpus.formats.values import as_string, read_time, scalar
 from corpus.reading.people import read_ages, read_gender
@@ -33,6 +35,7 @@ FIELDS = {
 HEADINGS = by_heading(FIELDS)
 
 _TIMES = ("offset", "start_ms"), ("end", "end_ms"), ("duration", "duration_ms")
+_THOUSANDS = regex.compile(r"\d{1,3},\d{3}")
 _ROW_IDS = {"segment_id", "speaker_id"}
 
 
@@ -71,10 +74,16 @@ def from_record(file: Path, place: str, record: Mapping[str, Any], find_audio: C
     )
 
 
+def is_time(heading: str) -> bool:
+    return any(HEADINGS.get(heading_key(heading)) in names for names in _TIMES)
+
+
 def _time(cells: Mapping[str, str], in_seconds: str, in_ms: str) -> float | None:
     if in_seconds in cells:
         return read_time(cells[in_seconds])
-    return read_time(cells[in_ms]) / 1000 if in_ms in cells else None
+    if _THOUSANDS.fullmatch(cell := cells.get(in_ms, "")):
+        raise ValueError(f"{cell!r} could be thousands of milliseconds or a fraction; write it with no comma")
+    return read_time(cell) / 1000 if in_ms in cells else None
 
 
 @functools.lru_cache(maxsize=64)

@@ -36,7 +36,9 @@ class SpeakerRow(NamedTuple):
 
 def read_speaker_sheet(path: Path, text: str) -> Iterator[SpeakerRow]:
     """One bad cell refuses the file, or someone's refusal might be passed over and their speech be used."""
-    for row in read_table(path, columns=_COLUMNS, one_of=["id", "name"], text=text):
+    for row in read_table(
+        path, columns=_COLUMNS, one_of=["id", "name"], short=_COLUMNS.keys() - {"accent", "consent_note"}, text=text
+    ):
         try:
             yield SpeakerRow(row.line, row.cells["id"] or row.cells["name"], _values(row))
         except ValueError as error:

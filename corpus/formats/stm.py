@@ -1,11 +1,12 @@
 """NIST's STM: recording, channel, speaker, start, end, an optional label, and the words."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import regex
+from natsort import natsorted
 
 from corpus.formats.reading import Reading, suffix_of
 from corpus.formats.rows import each
@@ -16,7 +17,8 @@ from voxloom.speech.cuts import Cut
 from voxloom.speech.errors import BadFileError
 
 # A label lists conditions, as in <o,f0,male>. <unk> is a word.
-_LABEL = regex.compile(r"<([^<>\s]*,[^<>\s]*|o|na|)>(?: |$)", regex.IGNORECASE)
+_LABEL = regex.compile(r"<([^<>\s,]*+,[^<>\s]*+|o|na|)>(?: |$)", regex.IGNORECASE)
+_LETTERS = "ABCDEFGH"
 _IGNORED = "ignore_time_segment_in_scoring"
 
 
@@ -77,9 +79,19 @@ def _number_channels(utterances: list[Utterance]) -> None:
     channels = defaultdict(set)
     for utterance in utterances:
         channels[utterance.audio].add(utterance.attributes["channel"])
+    numbers = {audio: _numbers(names) for audio, names in channels.items() if len(names) > 1}
     for utterance in utterances:
-        named, name = sorted(channels[utterance.audio]), utterance.attributes.pop("channel")
-        utterance.channel = named.index(name) if len(named) > 1 else None
+        utterance.channel = numbers.get(utterance.audio, {}).get(utterance.attributes.pop("channel"))
+
+
+def _numbers(names: Collection[str]) -> dict[str, int]:
+    """Channels are counted from 1, 0 or A, and some may be left out. Other names are in their natural order."""
+    if all(name.isdecimal() and len(name) < 5 for name in names):
+        first = min(1, *map(int, names))
+        return {name: int(name) - first for name in names}
+    if set(names) <= set(_LETTERS):
+        return {name: _LETTERS.index(name) for name in names}
+    return {name: number for number, name in enumerate(natsorted(names))}
 
 
 def lines(cuts: Iterable[Cut]) -> Iterator[bytes]:

@@ -2,6 +2,7 @@
 
 import csv
 import functools
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -32,6 +33,9 @@ def read(path: Path, reading: Reading, find_audio: Callable[[str], str] | None =
     table = open_table(path, reading.text(path), HEADINGS, ["audio_filepath"])
     if "text" not in {HEADINGS.get(heading_key(heading)) for heading in table.headings}:
         raise BadFileError(path, "no column is named text, sentence or transcription; rename the one that holds it")
+    keys = [key for key in map(heading_key, table.headings) if key in HEADINGS]
+    if twice := next((key for key, count in Counter(keys).items() if count > 1), None):
+        raise BadFileError(path, f"two columns are both named {twice}; remove or rename one")
     find = find_audio or functools.partial(reading.audio, folder=path.parent)
     for row in table.rows:
         if isinstance(row, BadFileError):

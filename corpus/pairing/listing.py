@@ -48,7 +48,7 @@ class _Files:
 
 def read_listing(path: Path, folder: Path, contents: Contents) -> tuple[list[SessionPlan], list[BadFileError]]:
     """One plan for each transcript named, and a problem for each row that cannot be followed."""
-    rows = read_table(path, columns=_COLUMNS, one_of=["transcript"])
+    rows = read_table(path, columns=_COLUMNS, one_of=["transcript"], short=["session", "date"])
     dates = read_dates(path, {row.line: row.cells["date"] for row in rows})
     transcripts, recordings = _Files(contents.transcripts, folder), _Files(contents.recordings, folder)
     plans: dict[Path, SessionPlan] = {}

@@ -12,10 +12,12 @@ from typing import NamedTuple
 
 import regex
 
+from corpus.reading.people import LONGEST_NAME
 from corpus.reading.text import read_text
 from voxloom.speech.cuts import one_line
 from voxloom.speech.errors import BadFileError
 
+MOST_ROWS = 1_000_000
 WORKBOOKS = {".xls", ".xlsx", ".ods"}
 
 _SEPARATORS = ",;\t|"
@@ -41,11 +43,16 @@ class Table(NamedTuple):
 
 
 def read_table(
-    path: Path, *, columns: Mapping[str, Collection[str]], one_of: Sequence[str], text: str | None = None
+    path: Path,
+    *,
+    columns: Mapping[str, Collection[str]],
+    one_of: Sequence[str],
+    short: Collection[str],
+    text: str | None = None,
 ) -> list[Row]:
     """Read the rows under the header, which must name a column in `one_of`. One bad row refuses the file.
 
-    `columns` maps each column to the other headings that it may have.
+    `columns` maps each column to the other headings that it may have. Those in `short` hold a name, an id or a date.
     """
     refuse_workbook(path)
     known = by_heading(columns)
@@ -57,8 +64,14 @@ def read_table(
     for found in table.rows:
         if isinstance(found, BadFileError):
             raise found
+        if len(rows) == MOST_ROWS:
+            raise BadFileError(path, f"it has more than {MOST_ROWS:,} rows; split it")
         rows.append(row := Row(found[0], dict.fromkeys(columns, ""), {}))
         for heading, name, value in zip(table.headings, names, found[1], strict=False):
+            if name in short and len(value) > LONGEST_NAME:
+                raise BadFileError(
+                    path, f"line {row.line}: {name} is longer than {LONGEST_NAME} characters; shorten it"
+                )
             if name:
                 row.cells[name] = value
             elif heading and value:
@@ -122,18 +135,21 @@ def read_rows(
     """The rows that are not empty, from the line at index `first`."""
     is_literal = separator == "\t" and _quotes_are_literal("".join(lines[first:]))
     dialect = functools.partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    # A quote that failed to close is not looked for again over the same lines.
+    searched = 0
     while first < len(lines):
         line, start = lines[first], first
         first += 1
         if is_literal or '"' not in line:
             cells = line.rstrip("\r\n").split(separator)
         else:
-            reader = dialect((lines[index] for index in range(start, len(lines))), strict=True)
+            end = len(lines) if first >= searched else first
+            reader = dialect((lines[index] for index in range(start, end)), strict=True)
             try:
                 cells, first = next(reader), start + reader.line_num
             except csv.Error:
-                if line.count('"') % 2 or len(line) > csv.field_size_limit():
-                    cause = "a quotation mark is never closed; close it, or save the file again as CSV"
+                searched = max(searched, start + reader.line_num)
+                if cause := _why_unreadable(line):
                     yield BadFileError(path, f"line {first}: {cause}")
                     continue
                 cells = next(dialect([line]))
@@ -147,6 +163,12 @@ def as_cell(text: str) -> str:
 
 def from_cell(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _why_unreadable(line: str) -> str:
+    if len(line) > csv.field_size_limit():
+        return f"a row with quotes is longer than {csv.field_size_limit():,} characters; shorten it"
+    return "a quotation mark is never closed; close it, or save the file again as CSV" if line.count('"') % 2 else ""
 
 
 def _quotes_are_literal(text: str) -> bool:

@@ -67,7 +67,11 @@ def _files(path: Path, reading: Reading) -> list[Path]:
 def _kind(path: Path, reading: Reading) -> str:
     refuse_workbook(path)
     head = reading.head(path)
-    signs = {"rttm": r"(?im)^\s*SPEAKER\s+\S+\s+\S+\s+[\d.,]+\s", "seglst": '"session_id"', "textgrid": "ooTextFile"}
+    signs = {
+        "rttm": r"(?im)^[ \t]*+SPEAKER\s+\S+\s+\S+\s+[\d.,]+\s",
+        "seglst": '"session_id"',
+        "textgrid": "ooTextFile",
+    }
     if (suffix := suffix_of(path)[1:]) in _KINDS:
         return suffix
     if kind := next((kind for kind, sign in signs.items() if regex.search(sign, head)), None):

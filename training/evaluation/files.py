@@ -85,7 +85,7 @@ def _kind(path: Path, reading: Reading) -> str:
     if suffix in {".stm", ".ctm"}:
         return suffix[1:]
     if suffix in JSON or head.startswith('{"'):
-        return "seglst" if '"session_id"' in head else "manifest"
+        return "seglst" if '"session_id"' in head and '"audio_filepath"' not in head else "manifest"
     if suffix in {".rttm", ".srt", ".vtt", ".textgrid", ".eaf", ".csv", ".trn", ".docx", ".parquet"}:
         raise BadFileError(path, "this format cannot be scored; give STM, CTM, SegLST, a manifest or Kaldi text")
     return "text"
