@@ -8,7 +8,7 @@ import regex
 from lxml import etree
 
 from corpus.reading.text import read_text
-from corpus.transcripts.paragraph import Paragraph, from_runs
+from corpus.transcripts.paragraph import Paragraph, from_runs, require_few
 from voxloom.speech.errors import BadFileError
 
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
@@ -29,15 +29,19 @@ def read_html(path: Path) -> list[Paragraph]:
         raise BadFileError(path, "the page is damaged or nested too deeply to read whole; save it as text or .docx")
     weights = _class_weights(page)
     etree.strip_elements(page, *_NOT_TEXT, with_tail=False)
+    breaks = sum(block.text_content().count("\n") for block in page.xpath("//pre[not(ancestor::pre)]"))
+    require_few(path, breaks + sum(1 for _ in page.iter("br", *_BLOCKS)))
     paragraphs: list[Paragraph] = []
     runs: list[tuple[str, bool]] = []
     blocks, bold = [page], [False]
+    columns = {cell: column for row in page.iter("tr") for column, cell in enumerate(row) if cell.tag == "td"}
     for event, element in etree.iterwalk(page, events=("start", "end")):
         if element.tag in _BLOCKS:
-            paragraphs += from_runs(runs, style=_style(blocks[-1]), is_heading=blocks[-1].tag in _HEADINGS)
+            style = f"{blocks[-1].tag} {blocks[-1].get('class', '')} {columns.get(blocks[-1], '')}".strip()
+            paragraphs += from_runs(runs, style=style, is_heading=blocks[-1].tag in _HEADINGS)
             runs = []
-            blocks = [*blocks, element] if event == "start" else blocks[:-1]
-        bold = [*bold, _is_bold(element, weights, inherited=bold[-1])] if event == "start" else bold[:-1]
+            blocks.append(element) if event == "start" else blocks.pop()
+        bold.append(_is_bold(element, weights, inherited=bold[-1])) if event == "start" else bold.pop()
         text = (element.text if event == "start" else element.tail) or ""
         runs.append((text if blocks[-1].tag == "pre" else text.replace("\n", " "), bold[-1]))
         if (event, element.tag) == ("start", "br"):
@@ -60,8 +64,3 @@ def _is_bold(element: Any, weights: dict[str, str], *, inherited: bool) -> bool:
     stated = _WEIGHT.findall(element.get("style", ""))
     stated += [weights[name] for name in element.get("class", "").split() if name in weights]
     return stated[0].lower() in _BOLD_WEIGHTS if stated else inherited or element.tag in {"b", "strong", "th"}
-
-
-def _style(block: Any) -> str:
-    column = block.getparent().index(block) if block.tag == "td" else ""
-    return f"{block.tag} {block.get('class', '')} {column}".strip()

@@ -8,6 +8,8 @@ import regex
 from corpus.transcripts.names import is_initials, is_name_like, name_key
 from corpus.transcripts.roster import Roster
 
+LONGEST_LABEL = 200
+
 _MOST_WORDS = 18
 _WITH_INITIALS = regex.compile(r"(.*?)(?<![^ ])((?:\p{Lu}\p{M}*[hzž]?\.[ -]?)+)(\p{L}{2}[^,()]*)")
 _BRACKETED = regex.compile(r"([^()]+?) ?\((.+)\)")
@@ -42,7 +44,7 @@ class Label:
 def parse_label(text: str, roster: Roster) -> Label | None:
     """None if `text` is too long or too like a sentence to be a label."""
     text = text.replace("’", "'").strip(" ,:")
-    if not text or len(text.split()) > _MOST_WORDS or _RUNNING_TEXT.search(text):
+    if not 0 < len(text) <= LONGEST_LABEL or len(text.split()) > _MOST_WORDS or _RUNNING_TEXT.search(text):
         return None
     speaker, role, name, shape = _split(text, roster)
     has_initials = any(is_initials(word) for word in regex.split(r"(?<=\.)|[ ,]", name))

@@ -12,12 +12,11 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from corpus.transcripts.label import Label, Shape, parse_label
+from corpus.transcripts.label import LONGEST_LABEL, Label, Shape, parse_label
 from corpus.transcripts.names import is_name_like, name_key
 from corpus.transcripts.paragraph import Paragraph
 from corpus.transcripts.roster import Roster
 
-_LONGEST_LABEL = 200
 _COLON = regex.compile(r"([^:：]+?) ?(?::(?!\d|//)|：) ?")
 _BOLD_LEAD_END = regex.compile(r"((?: ?\([^()]*\))*)(\.? ?[–—-] |\. |$)")
 _LEADING_TIME = regex.compile(r"[\[(]?\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d+)?[\])]?[ –-]+")
@@ -59,10 +58,14 @@ def find_labels(paragraphs: Sequence[Paragraph], roster: Roster) -> list[Found]:
     for found in candidates:
         layouts[found.mark, found.style].append(found)
     labels: list[Found] = []
+    starts = list(itertools.accumulate((len(paragraph.text) for paragraph in paragraphs), initial=0))
     # The layout that runs through most of the document leads. Another joins it only on many certain names.
     for group in sorted(layouts.values(), key=lambda group: _precedence(group, len(paragraphs))):
         needed = max(1, len(labels) if group[0].mark is Mark.LINE else len(labels) / 4)
-        if (not labels or sum(found.label.is_sure for found in group) > needed) and _is_dialogue(group, paragraphs):
+        before = starts[group[0].paragraph]
+        is_late = before > max(_LONGEST_FRONT_MATTER, starts[-1] - before)
+        may_join = not labels or sum(found.label.is_sure for found in group) > needed
+        if may_join and not is_late and _is_dialogue(group, paragraphs):
             labels += _credible(group)
     found_at = {found.paragraph: found for found in [*_strays(candidates, labels), *labels]}
     return [found_at[i] for i in sorted(found_at)]
@@ -71,7 +74,7 @@ def find_labels(paragraphs: Sequence[Paragraph], roster: Roster) -> list[Found]:
 def _candidate(index: int, paragraph: Paragraph, roster: Roster) -> Found | None:
     text, bold = paragraph.text, paragraph.bold
     start = time.end() if (time := _LEADING_TIME.match(text)) else 0
-    colon = _COLON.match(text, start, start + _LONGEST_LABEL)
+    colon = _COLON.match(text, start, start + LONGEST_LABEL)
     # A line that is bold to its end is a heading, unless it starts with a name and a role.
     if colon and (label := parse_label(colon[1], roster)):
         speech = text[colon.end() :].strip()
@@ -84,7 +87,7 @@ def _candidate(index: int, paragraph: Paragraph, roster: Roster) -> Found | None
         return Found(index, label, text[bold:].strip(), Mark.BOLD_LEAD)
     else:
         mark, head, end = Mark.BOLD_LINE if paragraph.all_bold else Mark.LINE, text[start:], len(text)
-    if len(head) > _LONGEST_LABEL or (mark is Mark.LINE and _ENDS_LIKE_SPEECH.search(head)):
+    if len(head) > LONGEST_LABEL or (mark is Mark.LINE and _ENDS_LIKE_SPEECH.search(head)):
         return None
     label = parse_label(head, roster)
     return Found(index, label, text[end:].strip(), mark) if label else None
@@ -99,9 +102,10 @@ def _marked_by_style(candidates: Sequence[Found], paragraphs: Sequence[Paragraph
     used = Counter(paragraph.style for paragraph in paragraphs)
     alone = Counter(paragraphs[found.paragraph].style for found in candidates if not found.speech)
     styles = {style for style, count in alone.items() if count >= 0.75 * used[style] and used[style] < len(paragraphs)}
+    styles.discard("")
     return [
         replace(found, mark=Mark.STYLE, style=style)
-        if not found.speech and (style := paragraphs[found.paragraph].style) in styles - {""}
+        if not found.speech and (style := paragraphs[found.paragraph].style) in styles
         else found
         for found in candidates
     ]
@@ -149,9 +153,6 @@ def _precedence(group: Sequence[Found], length: int) -> tuple[bool, bool, Mark, 
 def _is_dialogue(group: Sequence[Found], paragraphs: Sequence[Paragraph]) -> bool:
     """Whether these are people taking the floor, and not chapter titles or the fields of a header."""
     mark, first = group[0].mark, group[0].paragraph
-    before = sum(len(paragraph.text) for paragraph in paragraphs[:first])
-    if before > max(_LONGEST_FRONT_MATTER, sum(len(paragraph.text) for paragraph in paragraphs[first:])):
-        return False
     labels = [found.label for found in group]
     with_role = sum(bool(label.role) and _strength(label) == _CERTAIN for label in labels)
     if mark is Mark.LINE:

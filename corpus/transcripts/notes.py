@@ -1,6 +1,6 @@
 """Stage notes: what a transcript says about the sitting, set among what was said."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import regex
@@ -10,7 +10,9 @@ _SLASHED = (
     r"(?<![^ ])(/{1,2})(?:[^\s/\d][^/]{0,200}?[^\s/]|\x20[^/]{1,200}?\.\x20)\1(?![\w/])|(?<![^ ])// [^/]{1,200}? //"
 )
 _MARKS = regex.compile(rf"[()\[\]（）【】]|{_SLASHED}")
-_SENTENCE_END = regex.compile(r"(?<=\w{3})\p{STerm}+(?= \p{Lu})|$")
+_SENTENCE_END = regex.compile(r"(?<=\w{3})\p{STerm}++(?= \p{Lu})")
+_LONGEST_UNCLOSED = 300
+_LIST_LETTER = regex.compile(r" \p{Ll}")
 _LIST_ITEM = regex.compile(r"\((?:\d{1,3}|\p{Ll}{1,2}|[ivx]{1,4})\)")
 _AFTER_SENTENCE = regex.compile(r"(?:^|\p{STerm}[\p{Pf}\p{Pi}\"')\]]* ?)$")
 
@@ -26,7 +28,7 @@ def take_notes(text: str, *, in_prose: bool = False) -> tuple[str, list[Note]]:
 
     In prose, such as a book, round brackets within a sentence are read aloud, so they stay.
     """
-    speech, notes, position = "", [], 0
+    speech, notes, position, length = list[str](), [], 0, 0
     for start, end in _brackets(text):
         note = text[start:end]
         is_aside = note[0] in "(（" and not (
@@ -37,17 +39,22 @@ def take_notes(text: str, *, in_prose: bool = False) -> tuple[str, list[Note]]:
         )
         if (in_prose and is_aside) or is_inside_word or _LIST_ITEM.fullmatch(note):
             continue
-        speech = _joined(speech, text[position:start])
-        notes.append(Note(len(speech), note))
+        if more := _continuing(speech, text[position:start]):
+            speech.append(more)
+            length += len(more)
+        notes.append(Note(length, note))
         position = end
-    return _joined(speech, text[position:]), notes
+    return "".join([*speech, _continuing(speech, text[position:])]), notes
 
 
-def _joined(speech: str, more: str) -> str:
+def _continuing(speech: Sequence[str], more: str) -> str:
+    """`more` as it follows the speech so far, now that a note no longer stands between them."""
     more = more.strip()
-    if not speech or (speech[-1] in ".!?" and more == "."):
-        return speech or (more if any(map(str.isalnum, more)) else "")
-    return speech + ("" if more[:1] in ",.;:!?" else " ") + more
+    if not speech:
+        return more if any(map(str.isalnum, more)) else ""
+    if speech[-1][-1] in ".!?" and more == ".":
+        return ""
+    return more if more[:1] in ",.;:!?" else f" {more}"
 
 
 def _brackets(text: str) -> list[tuple[int, int]]:
@@ -70,14 +77,18 @@ def _pairs(text: str) -> Iterator[tuple[int, int]]:
             yield mark.span()
         elif opened and mark[0] == _OPENS[text[opened[-1]]] and not _closes_list_letter(text, opened[-1], mark.start()):
             yield opened.pop(), mark.end()
+    end = 0
     for start in opened:
-        end = _SENTENCE_END.search(text, start, start + 300)
-        yield start, end.end() if end else len(text)
+        if start >= end:
+            yield start, (end := _sentence_end(text, start, len(text)))
+
+
+def _sentence_end(text: str, start: int, end: int) -> int:
+    found = _SENTENCE_END.search(text, start, end := min(end, start + _LONGEST_UNCLOSED))
+    return found.end() if found else end
 
 
 def _closes_list_letter(text: str, opened: int, closed: int) -> bool:
     """Whether this is the bracket of "b)" in a later sentence than an unclosed note."""
-    if not regex.fullmatch(r" \p{Ll}", text[closed - 2 : closed]):
-        return False
-    end = _SENTENCE_END.search(text, opened, closed)
-    return end is not None and end.end() < closed
+    is_letter = bool(_LIST_LETTER.fullmatch(text[closed - 2 : closed]))
+    return is_letter and _sentence_end(text, opened, closed) < min(closed, opened + _LONGEST_UNCLOSED)

@@ -4,8 +4,13 @@ import itertools
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import regex
+
+from voxloom.speech.errors import BadFileError
+
+MOST_PARAGRAPHS = 500_000
 
 _INVISIBLE = regex.compile(r"[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u2060\ufeff]")
 _AFTER_SPEECH = regex.compile(r"\w[\p{STerm})\]]+\s*$", regex.REVERSE)
@@ -22,6 +27,12 @@ class Paragraph:
     @property
     def all_bold(self) -> bool:
         return self.bold > 0 and not any(map(str.isalnum, self.text[self.bold :]))
+
+
+def require_few(path: Path, paragraphs: float) -> None:
+    """Readers count before they read, so that a file past the limit is refused at once."""
+    if paragraphs > MOST_PARAGRAPHS:
+        raise BadFileError(path, f"it has more than {MOST_PARAGRAPHS:,} paragraphs or lines; split it")
 
 
 def clean(text: str) -> str:

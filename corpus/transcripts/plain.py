@@ -5,7 +5,7 @@ from pathlib import Path
 import regex
 
 from corpus.reading.text import read_text
-from corpus.transcripts.paragraph import Paragraph, clean
+from corpus.transcripts.paragraph import Paragraph, clean, require_few
 
 _WRAP_WIDTHS = range(50, 133)
 _ENDS_SENTENCE = regex.compile(r"[\p{STerm}:)\]]\W*$")
@@ -14,7 +14,9 @@ _MAY_START_WITH_LABEL = regex.compile(r"[^\p{Ll}][^:]{0,80}:")
 
 def read_plain(path: Path) -> list[Paragraph]:
     """Each line is a paragraph, unless the one before was broken only because it was full."""
-    lines = [clean(line) for line in read_text(path).splitlines()]
+    lines = read_text(path).splitlines()
+    require_few(path, len(lines))
+    lines = [clean(line) for line in lines]
     lengths = sorted(len(line) for line in lines if line)
     width = lengths[len(lengths) * 95 // 100] if lengths else 0
     paragraphs: list[list[str]] = []

@@ -104,18 +104,22 @@ class Roster:
         options = [[part] if part.is_initial else [NamePart(word, False) for word in spellings(part)] for part in parts]
         named = {m.key: m for choices in options for part in choices for m in self._by_word.get(part.folded, ())}
         scores = {key: _fit(options, member) for key, member in named.items()}
-        return [named[key] for key, score in scores.items() if score and score == max(scores.values())]
+        best = max(scores.values(), default=0)
+        return [named[key] for key, score in scores.items() if score and score == best]
 
     def _spellings_near(self, part: NamePart) -> list[str]:
         found = process.extract(
-            part.folded,
-            list(self._by_word),
+            _unaccented(part.folded),
+            self._unaccented,
             scorer=DamerauLevenshtein.distance,
-            processor=_unaccented,
             score_cutoff=len(part.folded) // 5,
             limit=None,
         )
-        return [word for word, _, _ in found]
+        return [word for _, _, word in found]
+
+    @functools.cached_property
+    def _unaccented(self) -> dict[str, str]:
+        return {word: _unaccented(word) for word in self._by_word}
 
 
 def read_roster(path: Path) -> Roster:

@@ -18,7 +18,7 @@ from corpus.transcripts.roster import Flag, Lookup, Roster
 from corpus.transcripts.word import read_docx
 from voxloom.speech.errors import BadFileError
 
-READER_VERSION = 1
+READER_VERSION = 2
 """Raise it when the same file would give other turns, so that stored transcripts are read again."""
 
 READERS: dict[str, Callable[[Path], list[Paragraph]]] = {

@@ -11,6 +11,7 @@ from docx.oxml.ns import nsdecls
 from corpus.transcripts import word
 from corpus.transcripts.roster import Flag, read_roster
 from corpus.transcripts.turns import read_transcript
+from tests.fuzz.targets import saved_docx
 from tests.sample import TRANSCRIPT
 from voxloom.speech.errors import BadFileError
 
@@ -56,6 +57,48 @@ def test_a_document_reads_as_word_shows_it_with_changes_accepted(tmp_path):
     ]
 
 
+def test_a_deleted_paragraph_mark_a_hidden_style_and_the_bold_of_complex_scripts(tmp_path):
+    def run(text, properties=""):
+        return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+    body = (
+        f"<w:body><w:p><w:pPr><w:rPr><w:del/></w:rPr></w:pPr>{run('الرئيس:', '<w:bCs/><w:rtl/>')}{run(' o')}</w:p>"
+        f"<w:p>{run('ne')}{run(' no', '<w:rStyle w:val="Secret"/>')}</w:p><w:p>{run('two', '<w:bCs/>')}</w:p></w:body>"
+    )
+    styles = '<w:style w:styleId="Secret"><w:rPr><w:vanish/></w:rPr></w:style><w:style/>'
+    found = word.read_docx(saved_docx(tmp_path / "a.docx", body, styles))
+    assert [(paragraph.text, paragraph.bold) for paragraph in found] == [("الرئيس: one", 7), ("two", 0)]
+
+
+@pytest.mark.parametrize(
+    ("links", "method", "cause"),
+    [
+        ("http://purl.oclc.org/ooxml/officeDocument", zipfile.ZIP_DEFLATED, "Strict Open XML"),
+        ("", zipfile.ZIP_BZIP2, "packed in a way"),
+    ],
+)
+def test_a_package_of_another_kind_is_named(tmp_path, links, method, cause):
+    with zipfile.ZipFile(tmp_path / "a.docx", "w", method) as archive:
+        archive.writestr("_rels/.rels", links)
+    with pytest.raises(BadFileError, match=cause):
+        read(tmp_path / "a.docx")
+
+
+@pytest.mark.parametrize("depth", [0, 300])
+def test_a_document_with_no_body_or_nested_too_deeply_is_refused(tmp_path, depth):
+    with pytest.raises(BadFileError, match="damaged"):
+        read(saved_docx(tmp_path / "a.docx", "<w:body>" * depth + "</w:body>" * depth))
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.html", "a.docx"])
+def test_too_many_paragraphs_are_refused(tmp_path, monkeypatch, name):
+    monkeypatch.setattr("corpus.transcripts.paragraph.MOST_PARAGRAPHS", 5)
+    (tmp_path / name).write_text("<p>One.\n" * 6)
+    saved_docx(tmp_path / "a.docx", f"<w:body>{'<w:p/>' * 6}</w:body>")
+    with pytest.raises(BadFileError, match="more than 5 paragraphs"):
+        read(tmp_path / name)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1250"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r\n\r\n"])
 def test_text_reads_the_same_however_it_was_saved(tmp_path, encoding, newline):
@@ -97,8 +140,9 @@ def test_a_web_page_gives_its_text_without_its_furniture(tmp_path):
         ("a.txt", b" \n", "no text"),
         ("a.txt", bytes(range(256)) * 9, "not text"),
         ("a.pdf", b"%PDF", "save it as"),
+        ("a.html", b"<div>a" * 2100, "nested too deeply"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_bad_transcript_is_named_with_its_cause(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)

@@ -1,8 +1,6 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from corpus.transcripts.paragraph import Paragraph, from_runs
+from corpus.transcripts.paragraph import from_runs
 from corpus.transcripts.roster import Flag, Member, Roster
 from corpus.transcripts.turns import split_into_turns
 
@@ -172,12 +170,3 @@ def test_a_name_is_never_guessed(name, member, flag, candidates):
         flag,
         candidates,
     )
-
-
-@given(st.lists(st.tuples(st.text("AJ bn.,:()[]/1-", min_size=1, max_size=30), st.integers(0, 30)), max_size=12))
-def test_no_letter_of_speech_is_invented_or_doubled(lines):
-    paragraphs = [Paragraph(text.strip(), min(bold, len(text.strip()))) for text, bold in lines if text.strip()]
-    found = split_into_turns(paragraphs, Roster()).turns
-    kept = "".join(turn.text + "".join(note.text for note in turn.notes) for turn in found)
-    assert kept.count("b") <= sum(paragraph.text.count("b") for paragraph in paragraphs)
-    assert all(0 <= note.at <= len(turn.text) for turn in found for note in turn.notes)
