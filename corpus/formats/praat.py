@@ -1,6 +1,6 @@
 """The syntax of a TextGrid, long or short: numbers and quoted texts, with all else a comment.
 
-praatio's parser takes a file that is cut short for a whole one, drops minus signs, and fails at a time with an exponent.
+praatio's parser takes a truncated file for a whole one, drops minus signs, and fails at a time with an exponent.
 """
 
 from collections.abc import Iterator

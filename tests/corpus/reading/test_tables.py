@@ -40,11 +40,18 @@ def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, text, encoding):
         ("name,born\nAnn Lind,60\n", "line 2: '60' is no year"),
         ("name,born\nLind, Ann,1960\n", "line 2 has more cells"),
         ('name,born\n"Ann Lind,1960\nBo Moss,1970\n', "never closed"),
+        pytest.param(f"name\n{'n' * 301}", "line 2: name is longer than 300 characters", id="long"),
     ],
 )
 def test_a_roster_that_cannot_be_followed_says_why(tmp_path, text, cause):
     with pytest.raises(BadFileError, match=cause):
         members(tmp_path, text)
+
+
+def test_a_table_past_its_rows_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("corpus.reading.tables.MOST_ROWS", 1)
+    with pytest.raises(BadFileError, match="more than 1 rows"):
+        members(tmp_path, CLEAN)
 
 
 @pytest.mark.parametrize(
