@@ -12,6 +12,7 @@ from voxloom.speech.errors import BadFileError
 COMMAND = "its audio is a command, and commands are never run; write the audio to a file, and name that"
 
 _FOLDERS_ABOVE = 3
+_LONGEST_PATH = 4096
 
 
 class AudioFinder:
@@ -23,6 +24,8 @@ class AudioFinder:
         """The file that a row means: at its path, or else under `folder` in another letter case or format."""
         if name.endswith("|"):
             raise ValueError(COMMAND)
+        if len(name) > _LONGEST_PATH:
+            raise ValueError(f"its audio's path is longer than {_LONGEST_PATH:,} characters; check the columns")
         if "://" in name:
             raise ValueError(f"{name} is an address, and nothing is downloaded; save the audio, and name that file")
         name = name.replace("\\", "/")

@@ -15,7 +15,7 @@ from corpus.formats.reading import JSON, Reading, parse_json, suffix_of
 from corpus.formats.records import from_record, is_time
 from corpus.formats.rows import each
 from corpus.formats.utterances import Found, Utterance
-from corpus.formats.values import as_string
+from corpus.formats.values import as_string, read_time
 from corpus.formats.writing import Writing
 from corpus.reading.people import spell_ages
 from voxloom.speech.cuts import Cut, one_line
@@ -96,7 +96,7 @@ def _utterance(path: Path, place: str, reading: Reading, supervision: Record, re
     # Lhotse gives `custom` no meaning, so an `offset` or `end` there must not move the supervision.
     custom = {key: value for key, value in (supervision.get("custom") or {}).items() if not is_time(key)}
     record = custom | {key: supervision[key] for key in supervision if key != "recording_id"}
-    record["audio_filepath"] = sources[0]["source"]
+    record["audio_filepath"], record["start"] = sources[0]["source"], read_time(supervision["start"])
     record["channel"] = channels.index(wanted[0]) if len(wanted) == 1 < len(channels) else None
     utterance = from_record(path, place, record, lambda name: reading.audio(name, folder=path.parent))
     utterance.recording = as_string(recording["id"])

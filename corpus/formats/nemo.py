@@ -13,7 +13,7 @@ from corpus.formats.reading import JSON, Reading, parse_json, suffix_of
 from corpus.formats.records import from_record
 from corpus.formats.rows import each
 from corpus.formats.utterances import Found, Utterance
-from corpus.formats.values import read_time
+from corpus.formats.values import as_string, read_time
 from voxloom.speech.cuts import Cut
 from voxloom.speech.spans import SAMPLE_RATE
 
@@ -29,8 +29,12 @@ def read(path: Path, reading: Reading) -> Found:
         record = parse_json(item)
         utterance = from_record(path, place, record, find_audio)
         # NeMo reads no further than `duration`, with or without an offset.
-        if utterance.start is None and record.keys() & {"audio_filepath", "audio_filename"} and record.get("duration"):
-            utterance.end = read_time(record["duration"])
+        if (
+            utterance.start is None
+            and record.keys() & {"audio_filepath", "audio_filename"}
+            and as_string(record.get("duration"))
+        ):
+            utterance.end = read_time(record["duration"]) or None
         yield utterance
 
     return each(path, reading.json_items(path), utterances)

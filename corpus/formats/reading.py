@@ -76,9 +76,12 @@ def parse_json(item: str | msgspec.Raw) -> dict[str, Any]:
     """Python's own parser takes the NaN that pandas writes for an empty cell."""
     try:
         record = json.loads(item if isinstance(item, str) else bytes(item))
-        return msgspec.json.decode(msgspec.json.encode(record), type=dict[str, Any])
+        msgspec.json.encode(record)  # It fails at half of a surrogate pair, which could not be stored.
     except (msgspec.MsgspecError, ValueError, OverflowError, RecursionError) as error:
-        raise ValueError(f"it is not a JSON object ({error}); correct or remove it") from error
+        raise ValueError(f"it is not a JSON object ({getattr(error, 'msg', error)}); correct or remove it") from error
+    if not isinstance(record, dict):
+        raise ValueError("it is not a JSON object; correct or remove it")
+    return record
 
 
 def suffix_of(path: Path) -> str:

@@ -1,6 +1,7 @@
 """How a record with named fields becomes an utterance."""
 
 import functools
+import math
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import regex
 
 from corpus.formats.utterances import Utterance, split_named
-from corpus.formats.values import as_string, read_time, scalar
+from corpus.formats.values import as_string, read_time
 from corpus.reading.people import read_ages, read_gender
 from corpus.reading.tables import by_heading, heading_key
 
@@ -51,7 +52,7 @@ def from_record(file: Path, place: str, record: Mapping[str, Any], find_audio: C
         raise ValueError("it has an end and no start; give both, or neither")
     if end is None and length is not None and start is not None:
         end = start + length
-    attributes = {as_string(key): value for key in others if (value := scalar(record[key])) is not None}
+    attributes = {as_string(key): value for key in others if (value := _scalar(record[key])) is not None}
     ages = read_ages(cells["age"]) if "age" in cells else None
     if "age" in cells and not ages:
         attributes["age"] = cells["age"]
@@ -95,3 +96,9 @@ def _keys(given: tuple[str, ...]) -> tuple[dict[str, str], list[str]]:
         if heading in by_key:
             keys.setdefault(name, by_key[heading])
     return keys, [key for key in given if key and key not in keys.values() and key not in _ROW_IDS]
+
+
+def _scalar(value: object) -> object:
+    if isinstance(value, str):
+        return value.replace("\0", "") or None
+    return value if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)) else None

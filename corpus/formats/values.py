@@ -13,9 +13,10 @@ _TIME = regex.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?(?:e[-+]?\d+)?|[.,
 
 
 def as_string(value: object) -> str:
+    """Empty for null, and for the NaN that stands for an empty cell."""
     if isinstance(value, str):
         return one_line(value.replace("\0", ""))
-    return "" if scalar(value) is None else str(value)
+    return str(value) if isinstance(value, int) or (isinstance(value, float) and not math.isnan(value)) else ""
 
 
 def as_words(value: object) -> str:
@@ -38,9 +39,3 @@ def in_order(start: float, end: float) -> tuple[float, float]:
     if not 0 <= start <= end <= LATEST_S:
         raise ValueError(f"it runs from {start:g} to {end:g} s; give times from 0 to {LATEST_S:,} s")
     return start, end
-
-
-def scalar(value: object) -> object:
-    if isinstance(value, str):
-        return value.replace("\0", "") or None
-    return value if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)) else None

@@ -29,7 +29,7 @@ def read_dates(path: Path, cells: Mapping[int, str]) -> dict[int, date]:
         try:
             if cell:
                 dates[line] = _parse(cell, day_first=day_first if line in pairs else not _YEAR_FIRST.match(cell))
-        except (ValueError, OverflowError) as error:
+        except (ArithmeticError, ValueError) as error:
             raise BadFileError(path, f"line {line}: {cell!r} is not a whole date; write it as YYYY-MM-DD") from error
     return dates
 

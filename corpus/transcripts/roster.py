@@ -124,7 +124,7 @@ class Roster:
 
 def read_roster(path: Path) -> Roster:
     rows = read_table(path, columns=_COLUMNS, one_of=["name", "surname"], short=_COLUMNS.keys() - {"aliases", "accent"})
-    members = [_member(path, row) for row in rows if row.cells["name"] or row.cells["surname"]]
+    members = [_member(path, row) for row in rows if name_parts(row.cells["name"] + row.cells["surname"])]
     if not members:
         raise BadFileError(path, "it lists nobody; put one person on each line under the header")
     return Roster(members)

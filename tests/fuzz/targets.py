@@ -176,13 +176,13 @@ def file_read_by(name, *checks, only=None):
 
 
 def kaldi(text, folder):
-    """Each line of `text` gives an utterance or a problem."""
+    """Each different line of `text` gives an utterance or a problem."""
     parts = text.split("\f") + [""] * 4
     for name, part in zip(["wav.scp", "text", "segments", "utt2spk", "spk2gender"], parts, strict=False):
         saved(folder, name, part)
     ingested(folder / "wav.scp", "kaldi")
     rows = rows_of(folder / "wav.scp")
-    lines = list(reading_in(folder).lines(folder / "text"))
+    lines = {tuple(line.split(maxsplit=1)) for _, line in reading_in(folder).lines(folder / "text")}
     assert len(rows) == len(lines) or any(isinstance(row, BadFileError) for row in rows)
     scored(folder / "text")
 

@@ -40,9 +40,9 @@ LONG = {
     "docx-cells": lambda: "<w:body><w:tbl><w:tr>" + "<w:tc><w:p/></w:tc>" * 10_000 + "</w:tr></w:tbl></w:body>",
     "table-quotes": lambda: "path,text\n" + 'a","b\n' * 8000,
     "stm-label": lambda: "a 1 ann 0 1 <" + "," * 90_000,
-    "rttm-blank": lambda: "\n" * 60_000 + samples.RTTM,
+    "kaldi-path": lambda: "a " + "a/" * 100_000,
     "textgrid-tier": lambda: samples.TEXTGRID.replace("Ann - words", "Ann" + " (1)" * 5000),
-    "replies-stars": lambda: "*" * 100_000,
+    "replies-stars": lambda: "*" * 100_000 + " s000001,",
 }
 
 

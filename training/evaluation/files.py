@@ -108,7 +108,7 @@ def _from_manifest(row: Any, is_hypothesis: bool) -> tuple[list[str], list[Said]
     record = parse_json(row)
     names = [name] if (name := as_string(record.get("id"))) else []
     if file := as_string(record.get("audio_filepath") or record.get("file_name")):
-        names += audio_names(file, read_time(record.get("offset") or 0), may_be_whole=True)
+        names += audio_names(file, read_time(as_string(record.get("offset")) or 0), may_be_whole=True)
     key = next((key for key in _PREDICTIONS if key in record), "text") if is_hypothesis else "text"
     if key != "text" or not isinstance(record.get("supervisions"), list):
         return names, [Said(as_words(record[key]))]

@@ -46,8 +46,9 @@ def cue(text):
         ("a.vtt", cue("<ruby>漢<rt>かん</rt></ruby><00:01.500><c.x>字</c>"), [(1, 2, "漢字")]),
         ("a.json", '{"audio_filename": "a.wav", "duration": 2, "text": "yes"}', [(None, 2, "yes")]),
         ("a.json", LHOTSE.replace('"age": 67', '"offset": 9, "end": 10'), [(1.5, 2.5, "yes")]),
+        ("a.json", '{"audio_filepath": "a.wav", "offset": NaN, "duration": NaN, "text": "a"}', [(None, None, "a")]),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_what_a_format_allows_is_read(tmp_path, name, text, rows):
     assert read(tmp_path, name, text) == rows
@@ -71,8 +72,12 @@ def test_what_a_format_allows_is_read(tmp_path, name, text, rows):
         ("a.json", '{"session_id": "a", "start_time": 0, "end_time": 1, "words": ["a"]}', "not one text"),
         ("a.json", LHOTSE.replace('"start": 0', f'"start": {"9" * 400}'), "line 1: it is not laid out"),
         ("a.json", NEMO.replace('"yes"', "[" * 100_000, 1), "line 1: it is not a JSON object"),
+        ("a.json", NEMO.replace('"offset": 1', '"offset": 1e400'), "'inf' is not a time"),
+        ("a.json", LHOTSE.replace('"start": 0', '"start": NaN'), "is not a time"),
+        ("a.json", NEMO.replace("yes", "\\ud800"), "line 1: it is not a JSON object"),
+        ("a.csv", f"path,text\n{'a/' * 3000},one", "longer than 4,096"),
     ],
-    ids=range(15),
+    ids=range(19),
 )
 def test_what_cannot_be_read_truly_is_refused_with_its_cause(tmp_path, name, text, cause):
     (problem,) = read(tmp_path, name, text)

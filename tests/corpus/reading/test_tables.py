@@ -19,6 +19,7 @@ def members(tmp_path, text, encoding="utf-8"):
     ("text", "encoding"),
     [
         (CLEAN, "utf-8-sig"),
+        (CLEAN + "---,---,,\n", "utf-8"),
         (CLEAN.replace(",", ";").replace("\n", "\r\n"), "cp1250"),
         (CLEAN.replace(",", "\t"), "utf-16"),
         ("sep=;\n" + CLEAN.replace(",", ";"), "utf-8"),
@@ -81,7 +82,12 @@ def test_the_column_settles_the_order_of_day_and_month(other, wanted):
 
 @pytest.mark.parametrize(
     ("cell", "cause"),
-    [("3/4/2024", "day or month first"), ("March 2024", "not a whole date"), ("soon", "not a whole date")],
+    [
+        ("3/4/2024", "day or month first"),
+        ("March 2024", "not a whole date"),
+        ("soon", "not a whole date"),
+        (f"4 March 2024 10:{'3' * 40}", "not a whole date"),
+    ],
 )
 def test_an_unclear_date_is_refused_with_its_line(cell, cause):
     with pytest.raises(BadFileError, match=f"line 7: .*{cause}"):
