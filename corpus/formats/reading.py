@@ -1,4 +1,4 @@
-"""How readers reach files: their encoding, the folders that may be read, and the audio that rows name."""
+"""How readers reach files: their size and encoding, and the folders that may be read."""
 
 import json
 import os
