@@ -32,7 +32,7 @@ def read(path: Path, reading: Reading) -> Found:
     names = list(tiers) if reading.tiers else [name for name in top if tiers[name].get("PARTICIPANT")] or top
     speakers = spoken_tiers(path, names, reading.tiers)
     media = document.findall("HEADER/MEDIA_DESCRIPTOR")
-    medium = min(media, key=lambda medium: not medium.get("MIME_TYPE", "").startswith("audio"), default={})
+    medium: Any = min(media, key=lambda medium: not medium.get("MIME_TYPE", "").startswith("audio"), default={})
     urls = filter(None, map(medium.get, ["RELATIVE_MEDIA_URL", "MEDIA_URL"]))
     audio = audio_for(path, reading, *(unquote(url).rpartition(":")[2] for url in urls))
     slots = {slot.get("TIME_SLOT_ID"): slot.get("TIME_VALUE") for slot in document.iterfind("TIME_ORDER/TIME_SLOT")}

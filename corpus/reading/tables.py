@@ -60,7 +60,7 @@ def read_table(
     names = [known.get(heading_key(heading)) for heading in table.headings]
     if twice := next((name for name in names if name and names.count(name) > 1), None):
         raise BadFileError(path, f"two columns both mean {twice}; remove or rename one")
-    rows = []
+    rows: list[Row] = []
     for found in table.rows:
         if isinstance(found, BadFileError):
             raise found
