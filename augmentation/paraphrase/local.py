@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 import torch
+from jinja2 import TemplateError
 from rapidfuzz.distance import Prefix
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoModelForCausalLM, AutoTokenizer, DynamicCache, DynamicLayer
 
 from augmentation.paraphrase.interface import Answer, Brief, Fault
 from augmentation.paraphrase.replies import as_csv, ids_for
@@ -27,6 +28,7 @@ class LocalWriter:
         device = hardware.chosen_device(has_gpu=torch.cuda.is_available())
         self._brief, self.batch_size = brief, 64 if device == "cuda" else 32
         self._tokenizer, self._model = _load(name, device)
+        self._has_system_turn = _takes_system_turn(self._tokenizer)
 
     def cost(self, sentences: Mapping[str, str]) -> tuple[int, int]:
         return sum(map(len, self._prompts(sentences))), len(sentences) * self._longest(sentences)
@@ -35,17 +37,21 @@ class LocalWriter:
         """It never writes more than `cost` says."""
         prompts, tokenizer, model = self._prompts(sentences), self._tokenizer, self._model
         ends = {tokenizer.eos_token_id, *torch.tensor(model.generation_config.eos_token_id or []).ravel().tolist()}
-        # The instructions are read once for all the rows, so the padding goes after them.
-        shared, width = min(Prefix.similarity(prompts[0], p[:-1]) for p in prompts), max(map(len, prompts))
+        # The instructions are read once for all the rows, so the padding goes after them. Only full attention skips
+        # padding there: with a sliding window or a recurrent layer, nothing is shared and the padding goes first.
+        cache, width = DynamicCache(config=model.config), max(map(len, prompts))
+        can_share = all(type(layer) is DynamicLayer for layer in cache.layers)
+        shared = min(Prefix.similarity(prompts[0], p[:-1]) for p in prompts) if can_share else 0
         rows = torch.tensor([p[:shared] + [-1] * (width - len(p)) + p[shared:] for p in prompts], device=model.device)
         torch.manual_seed(int(min(sentences)[:12], 16))
         with torch.inference_mode():
-            cache = model(rows[:1, :shared], logits_to_keep=1).past_key_values
-            cache.batch_repeat_interleave(len(rows))
+            if shared:
+                model(rows[:1, :shared], cache=cache, use_cache=True, logits_to_keep=1)
+                cache.batch_repeat_interleave(len(rows))
             written = model.generate(
                 rows.clamp(min=0),
                 attention_mask=(rows >= 0).long(),
-                cache=cache,
+                cache=cache if shared else None,
                 max_new_tokens=self._longest(sentences),
                 eos_token_id=sorted(ends),
                 pad_token_id=tokenizer.eos_token_id,
@@ -61,7 +67,9 @@ class LocalWriter:
         return Answer(raw, texts, sum(map(len, prompts)), count, Fault.CUT_OFF)
 
     def _prompts(self, sentences: Mapping[str, str]) -> list[list[int]]:
-        chats = [chat_for(self._brief, sentence) for sentence in sentences.values()]
+        chats = [
+            chat_for(self._brief, sentence, has_system_turn=self._has_system_turn) for sentence in sentences.values()
+        ]
         template = self._tokenizer.apply_chat_template
         return list(template(chats, add_generation_prompt=True, enable_thinking=False, return_dict=False))
 
@@ -72,10 +80,23 @@ class LocalWriter:
         return 6 + math.ceil(1.15 * tokens_a_word * self._brief.max_words)
 
 
-def chat_for(brief: Brief, sentence: str) -> list[dict[str, str]]:
-    turns = [("system", brief.instructions)]
-    turns += [turn for before, after in brief.examples for turn in (("user", before), ("assistant", after))]
-    return [{"role": role, "content": content} for role, content in [*turns, ("user", sentence)]]
+def chat_for(brief: Brief, sentence: str, *, has_system_turn: bool = True) -> list[dict[str, str]]:
+    turns = [turn for before, after in brief.examples for turn in (("user", before), ("assistant", after))]
+    turns.append(("user", sentence))
+    if has_system_turn:
+        turns.insert(0, ("system", brief.instructions))
+    else:
+        turns[0] = "user", f"{brief.instructions}\n\n{turns[0][1]}"
+    return [{"role": role, "content": content} for role, content in turns]
+
+
+def _takes_system_turn(tokenizer: Any) -> bool:
+    """Some chat templates refuse one, and some drop it without a word."""
+    probe = Brief("the instructions", (), 1, 1)
+    try:
+        return probe.instructions in tokenizer.apply_chat_template(chat_for(probe, "a sentence"), tokenize=False)
+    except TemplateError:
+        return False
 
 
 @functools.lru_cache(maxsize=1)

@@ -4,11 +4,12 @@ import functools
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 from augmentation.synthesis.interface import Line, Reference, Sound, Synthesiser
 from voxloom.speech.audio import resampled
-from voxloom.speech.errors import VoxloomError
+from voxloom.speech.errors import BadFileError, VoxloomError
 from voxloom.speech.recognisers import Hardware
 
 _HUB = "myshell-ai/OpenVoiceV2"
@@ -67,5 +68,8 @@ def _load(checkpoint: Path, device: str) -> Any:
     from TTS.vc.models import openvoice
 
     model = openvoice.OpenVoice(config := OpenVoiceConfig())
-    model.load_checkpoint(config, checkpoint, eval=True)
+    try:
+        model.load_checkpoint(config, checkpoint, eval=True)
+    except (EOFError, KeyError, OSError, RuntimeError, UnpicklingError, ValueError) as error:
+        raise BadFileError(checkpoint.parent, "this is not OpenVoice 2's converter, whole; fetch it again") from error
     return model.to(device)

@@ -13,7 +13,7 @@ import numpy as np
 import regex
 
 from augmentation.synthesis.interface import Phrase, Sound
-from voxloom.speech.errors import VoxloomError
+from voxloom.speech.errors import BadFileError, VoxloomError
 from voxloom.speech.languages import primary_code
 from voxloom.speech.parallel import process_pool
 from voxloom.speech.processor import usable_cores
@@ -84,14 +84,25 @@ def _pool() -> ProcessPoolExecutor:
 
 def _say(file: str, phrases: Sequence[Phrase]) -> list[Sound]:
     import onnxruntime
+    from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidArgument, InvalidGraph, InvalidProtobuf
     from piper import PiperConfig, PiperVoice, SynthesisConfig
 
     # The model's noise is seeded as it is loaded. So each batch loads it, and sounds the same in any process.
     onnxruntime.set_seed(phrases[0].seed % 2**24)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    config = PiperConfig.from_dict(json.loads(Path(f"{file}.json").read_bytes()))
-    voice = PiperVoice(onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"]), config)
+    try:
+        config = PiperConfig.from_dict(json.loads(Path(f"{file}.json").read_bytes()))
+        session = onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
+    except (Fail, InvalidArgument, InvalidGraph, InvalidProtobuf, KeyError, ValueError):
+        raise BadFileError(file, "Piper cannot load this voice with its .json; fetch both again") from None
+    # What a voice needs besides, it would download into the working directory.
+    voice = PiperVoice(session, config, download_dir=Path(file).parent)
+    try:
+        voice.phonemize(".")
+    except ImportError as error:
+        cause = f"this voice needs {error.name}; install piper-tts with the extra for its language (zh, ja or th)"
+        raise BadFileError(file, cause) from None
     sounds = []
     for phrase in phrases:
         asked = SynthesisConfig(length_scale=config.length_scale * phrase.slowness, normalize_audio=False)
