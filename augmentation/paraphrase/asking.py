@@ -29,27 +29,33 @@ class _Request(NamedTuple):
     attempt: int
 
 
+class _Allowance(NamedTuple):
+    most: int | None = None
+    """The tokens that its answer may have."""
+    reserved: int = 0
+    is_short: bool = False
+    """It is all that the budget has left, and less than a model may need."""
+
+
 def ask(writer: Writer, sentences: Mapping[str, str], *, tokens_left: int | None = None) -> Iterator[Settled]:
     """Each answer as it comes. After a failure, those under way are still given, since they are paid for."""
     waiting = deque(_batches(sentences, writer.batch_size, 1))
     failure: VoxloomError | None = None
-    under_way: dict[Future[Answer], tuple[_Request, int]] = {}
+    under_way: dict[Future[Answer], tuple[_Request, _Allowance]] = {}
     pool = ThreadPoolExecutor(writer.concurrency)
     try:
         while under_way or (waiting and not failure):
             while waiting and not failure and len(under_way) < writer.concurrency:
-                most, reserved = None, 0
-                if tokens_left is not None:
-                    sent, least = writer.cost(waiting[0].sentences)
-                    most = min(tokens_left - sum(own for _, own in under_way.values()) - sent, least + _ROOM_TO_THINK)
-                    if most < least:
-                        failure = None if under_way else BudgetError()
-                        break
-                    reserved = sent + most
+                reserved = sum(own.reserved for _, own in under_way.values())
+                allowed = _Allowance() if tokens_left is None else _allow(writer, waiting[0], tokens_left - reserved)
+                # Those under way will give back most of what they reserved.
+                if not allowed or (allowed.is_short and under_way):
+                    failure = None if under_way else BudgetError()
+                    break
                 request = waiting.popleft()
-                under_way[pool.submit(writer.reword, request.sentences, most_tokens=most)] = request, reserved
+                under_way[pool.submit(writer.reword, request.sentences, most_tokens=allowed.most)] = request, allowed
             for future in wait(under_way, return_when=FIRST_COMPLETED).done:
-                request, _ = under_way.pop(future)
+                request, given = under_way.pop(future)
                 try:
                     answer = future.result()
                 except VoxloomError as error:
@@ -57,6 +63,8 @@ def ask(writer: Writer, sentences: Mapping[str, str], *, tokens_left: int | None
                     continue
                 tokens_left = None if tokens_left is None else tokens_left - answer.tokens_in - answer.tokens_out
                 lacking = {key: text for key, text in request.sentences.items() if key not in answer.texts}
+                if lacking and given.is_short and answer.tokens_out >= (given.most or 0):
+                    failure, lacking = failure or BudgetError(), {}
                 if is_asked_again := request.attempt < writer.tries:
                     # In smaller batches, so that one sentence that is refused takes no others with it.
                     size = max(writer.batch_size // _SHRINKING**request.attempt, 1)
@@ -66,6 +74,13 @@ def ask(writer: Writer, sentences: Mapping[str, str], *, tokens_left: int | None
         pool.shutdown(wait=False, cancel_futures=True)
     if failure:
         raise failure
+
+
+def _allow(writer: Writer, request: _Request, tokens_left: int) -> _Allowance | None:
+    """A reasoning model's thinking counts towards its limit, so each attempt has more room for that."""
+    sent, least = writer.cost(request.sentences)
+    most = min(tokens_left - sent, ample := least + _ROOM_TO_THINK * request.attempt)
+    return _Allowance(most, sent + most, most < ample) if most >= least else None
 
 
 def _batches(sentences: Mapping[str, str], size: int, attempt: int) -> list[_Request]:

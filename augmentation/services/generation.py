@@ -95,7 +95,7 @@ class Generation:
         for name, (good, faults) in zip(names, [whole, *counts], strict=True):
             if (tried := good + faults.total()) >= _FEWEST_TRIES and good < _LEAST_KEPT * tried:
                 if self._writer.paraphraser:
-                    self._writer.paraphraser.forget_silences()
+                    self._writer.paraphraser.forget_unanswered()
                 reasons = ", ".join(f"{fault}: {count:,}" for fault, count in faults.most_common())
                 is_speech = faults.most_common(1)[0][0] in {Fault.MISHEARD, Fault.NO_AUDIO}
                 remedy = "--tts or --verifier" if is_speech else "--llm or --prompt, or a lower --ratio"

@@ -11,7 +11,7 @@ from augmentation.models import Paraphrase, Reply
 from augmentation.options import AugmentOptions
 from augmentation.paraphrase.asking import ask
 from augmentation.paraphrase.checks import unquoted
-from augmentation.paraphrase.interface import Fault, Writer
+from augmentation.paraphrase.interface import Writer
 from augmentation.services.prompts import prompt_for
 from corpus.services.digests import digest_of
 from voxloom.jobs.progress import Progress
@@ -36,11 +36,11 @@ class Paraphraser:
         if wanted := {key: sentence for key, (sentence, _) in zip(keys, takes, strict=True) if key not in known}:
             self._ask(wanted)
         found = {paraphrase.key: paraphrase for paraphrase in stored}
-        self._unanswered.update(row.pk for row in found.values() if row.fault == Fault.NO_REPLY)
+        self._unanswered.update(row.pk for row in found.values() if row.fault)
         return [found[key] for key in keys]
 
-    def forget_silences(self) -> None:
-        """So that a service that was broken is asked again."""
+    def forget_unanswered(self) -> None:
+        """So that a service that was silent, cut off or refusing is asked again once it is put right."""
         Paraphrase.objects.filter(pk__any=self._unanswered).delete()
 
     def spent(self) -> tuple[int, int]:

@@ -36,4 +36,6 @@ class Scriptwriter:
         if identity in self._said:
             return Fault.DUPLICATE
         self._said.add(identity)
-        return None if self._rules.rewrite(text, self._material.language) else Fault.TEXT_RULE
+        if not (trained_on := self._rules.rewrite(text, self._material.language)):
+            return Fault.TEXT_RULE
+        return Fault.HELD_OUT if trained_on in self._material.held_out else None

@@ -4,12 +4,13 @@ import base64
 import tempfile
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from augmentation.endpoints import Endpoint
+from augmentation.endpoints import Endpoint, FilteredError
 from augmentation.synthesis.interface import Line, Phrase, Reference, Sound
 from voxloom.speech.audio import decode, probe, to_wav
 from voxloom.speech.errors import BadFileError
@@ -39,12 +40,11 @@ class SpeechEndpoint:
             return list(pool.map(speak, items))
 
     def _post(self, text: str, voice: str, **more: Any) -> Sound:
-        with self._endpoint.explained(), tempfile.NamedTemporaryFile() as file:
-            speech = self._endpoint.client.audio.speech
+        speech = self._endpoint.client.audio.speech
+        with suppress(FilteredError, BadFileError), self._endpoint.explained(), tempfile.NamedTemporaryFile() as file:
             file.write(speech.create(model=self._model, input=text, voice=voice, response_format="wav", **more).content)
             file.flush()
-            try:
-                rate = probe(path := Path(file.name)).rate
-                return Sound(np.concatenate(list(decode(path, rate=rate))), rate)
-            except BadFileError:
-                return Sound(np.zeros(0, np.float32), SAMPLE_RATE)
+            rate = probe(path := Path(file.name)).rate
+            if blocks := list(decode(path, rate=rate)):
+                return Sound(np.concatenate(blocks), rate)
+        return Sound(np.zeros(0, np.float32), SAMPLE_RATE)

@@ -34,6 +34,10 @@ def well(rows):
     return completion("\n".join(["id,text", *(f'{name},"{reworded(text, name)}"' for name, text in rows)]))
 
 
+def unfinished(rows, ending):
+    return completion("\n".join(lines(rows)).replace('"', "")[:-9], ending)
+
+
 def slowly(rows):
     time.sleep(1.5)
     return completion("\n".join(f"{name},too late" for name, _ in rows))
@@ -45,7 +49,7 @@ MISBEHAVIOURS = {
     "slowly": slowly,
     "short": lambda rows: completion("\n".join(lines(rows[::2]))),
     "out of order": lambda rows: completion("\n".join(lines(rows[::-1]))),
-    "cut off": lambda rows: completion("\n".join(lines(rows)).replace('"', "")[:-9], "length"),
+    "cut off": lambda rows: unfinished(rows, "length"),
     "fenced": lambda rows: completion("Sure! Here it is:\n```csv\nid,text\n" + "\r\n".join(lines(rows)) + "\n```"),
     "unquoted": lambda rows: completion("\n".join(f"{name}, {reworded(text)}" for name, text in rows)),
     "broken quote": lambda rows: completion("\n".join([lines(rows)[0][:-6], *lines(rows[1:])])),
@@ -57,11 +61,15 @@ MISBEHAVIOURS = {
     "a page": lambda rows: (200, b"<html>Please log in</html>"),
     "refusal": lambda rows: completion(None, refusal="I cannot help with that."),
     "filtered": lambda rows: (400, {"error": {"code": "content_filter", "message": "filtered"}}),
+    "flagged": lambda rows: (400, {"error": {"code": "invalid_prompt", "message": "Invalid prompt"}}),
+    "filtered midway": lambda rows: unfinished(rows, "content_filter: PROHIBITED_CONTENT"),
+    "aborted": lambda rows: unfinished(rows, "abort"),
+    "thought too long": lambda rows: (400, {"error": {"message": "max_tokens or model output limit was reached."}}),
 }
 
 
 @contextmanager
-def serving(*first, then=well):
+def serving(*first, then=well, speech=None):
     """It answers in each of the ways `first`, and after that as `then`. `requests` has each key and body."""
     ways = list(first)
 
@@ -69,7 +77,10 @@ def serving(*first, then=well):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             server.requests.append((self.headers["Authorization"], body))
-            if self.path.endswith("/audio/speech"):
+            server.headers = dict(self.headers)
+            if speech:
+                status, answer = speech(body)
+            elif self.path.endswith("/audio/speech"):
                 start = 16_000 + len(server.requests)
                 status, answer = 200, to_wav(sample_audio()[start : start + 50_000], 24_000)
             else:

@@ -114,6 +114,7 @@ def test_only_those_who_consent_are_cloned_and_their_clones_go_with_their_consen
     [
         (lambda rows: completion("\n".join(f"{name},Oh dear." for name, _ in rows)), "too short"),
         (MISBEHAVIOURS["empty"], "no reply"),
+        (lambda rows: completion("", "length"), "cut off"),
     ],
 )
 def test_a_model_that_keeps_failing_ends_the_job_with_the_counts(real, way, counts):
@@ -123,7 +124,7 @@ def test_a_model_that_keeps_failing_ends_the_job_with_the_counts(real, way, coun
         pytest.raises(VoxloomError, match=rf"only 0 of \d+ sentences passed \({counts}: "),
     ):
         cloning(broken)
-    assert (Dataset.objects.count(), Paraphrase.objects.filter(fault="no reply").count()) == (1, 0)
+    assert (Dataset.objects.count(), Paraphrase.objects.exclude(fault="").count()) == (1, 0)
 
 
 @pytest.mark.slow
@@ -184,6 +185,15 @@ def test_a_speaker_whom_the_splits_share_or_a_benchmark_holds_is_no_source(real,
     Segment.objects.filter(source_split="test").update(speaker=Speaker.objects.get(name="ada"))
     with pytest.raises(VoxloomError, match="needs 1 woman and has 0"):
         augment(server)
+
+
+def test_a_paraphrase_that_a_text_rule_turns_into_a_test_sentence_is_dropped(db, tmp_path):
+    ingest(elders(tmp_path / "elders"))
+    Segment.objects.filter(source_split="test").update(text="The ferry was late again.")
+    freeze(split_by="source", rule=["replace:/boat/ferry/"])
+    with serving(then=lambda rows: completion("\n".join(f"{n},The boat was late again." for n, _ in rows))) as echo:
+        samples = augment(echo, dry_run=True)["samples"]
+    assert samples[0]["fault"] == "a dev or test sentence"
 
 
 def test_a_request_may_name_only_a_listed_endpoint_and_may_edit_a_prompt(real, admin_client, settings, server):

@@ -57,6 +57,61 @@ def test_a_budget_is_never_passed_and_what_it_bought_is_kept():
     assert [body["max_completion_tokens"] for _, body in server.requests] == [least + 50]
 
 
+def test_a_model_that_thinks_past_its_limit_gets_more_room_and_a_spent_budget_gives_up_no_sentence():
+    def thinking(rows):
+        limit = server.requests[-1][1]["max_completion_tokens"]
+        return plainly(rows) if limit > 7000 else MISBEHAVIOURS["thought too long"](rows)
+
+    one, answers = dict([next(iter(SENTENCES.items()))]), []
+    with serving(then=thinking) as server:
+        assert [len(answer.texts) for answer, _ in ask(writer(server), one, tokens_left=10**5)] == [0, 1]
+        (impatient := writer(server)).tries = 1
+        with pytest.raises(BudgetError):
+            answers.extend(ask(impatient, one, tokens_left=3000))
+    assert [(answer.tokens_in + answer.tokens_out, given_up) for answer, given_up in answers] == [(3000, [])]
+
+
+def test_a_model_with_a_short_context_is_asked_again_with_a_lower_limit():
+    def short(rows):
+        is_over = server.requests[-1][1]["max_completion_tokens"] > 2048
+        return (400, {"message": "'max_completion_tokens' is too large"}) if is_over else plainly(rows)
+
+    with serving(then=short) as server:
+        answers = list(ask(writer(server, concurrency=1), SENTENCES, tokens_left=10**6))
+    assert sum(len(answer.texts) for answer, _ in answers) == len(SENTENCES)
+
+
+def test_a_reply_in_parts_is_read_without_its_thinking():
+    def in_parts(rows):
+        return completion([{"type": "thinking", "thinking": []}, {"type": "text", "text": "\n".join(lines(rows))}])
+
+    with serving(then=in_parts) as server:
+        assert sum(len(answer.texts) for answer, _ in ask(writer(server), SENTENCES)) == len(SENTENCES)
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        ((400, [{"error": {"message": "No such\nmodel"}}]), r"400 \(No such model\); check the model's name"),
+        ((404, {"detail": "Not here"}), r"404 \(Not here\)"),
+        ((429, {"error": {"code": "insufficient_quota", "message": "Spent"}}), "add credit to the account"),
+    ],
+)
+def test_an_error_is_told_in_the_services_own_words(answer, words):
+    with serving(then=lambda rows: answer) as server, pytest.raises(VoxloomError, match=words):
+        list(ask(writer(server, concurrency=1), SENTENCES))
+
+
+def test_what_the_environment_holds_for_openai_goes_to_no_other_host(monkeypatch):
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "authorization: Bearer theirs\nX-Gateway-Key: theirs")
+    for name in ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_ADMIN_KEY"):
+        monkeypatch.setenv(name, "theirs")
+    monkeypatch.setenv("VOXLOOM_LLM_KEY", "ours")
+    with serving(then=plainly) as server:
+        list(ask(writer(server), SENTENCES))
+    assert ("theirs" in str(server.headers), server.requests[0][0]) == (False, "Bearer ours")
+
+
 @pytest.mark.parametrize("status", [401, 404, 500])
 def test_a_key_goes_only_to_its_own_host_and_into_no_message(monkeypatch, status):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-for-openai")

@@ -1,16 +1,21 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
 
-from augmentation.synthesis.interface import Line, Reference, Sound
+from augmentation.endpoints import Endpoint
+from augmentation.synthesis.endpoint import SpeechEndpoint
+from augmentation.synthesis.interface import Line, Phrase, Reference, Sound
 from augmentation.synthesis.manner import manner_of
 from augmentation.synthesis.matching import Matching
 from augmentation.synthesis.openvoice import OpenVoice
-from augmentation.synthesis.piper import Piper
+from augmentation.synthesis.piper import Piper, voice_file
 from augmentation.synthesis.round_trip import round_trip, shared_out
+from tests.augmentation.stand_in import MISBEHAVIOURS, serving
 from tests.sample import SENTENCES, TINY, sample_audio
-from voxloom.speech.audio import resampled
+from voxloom.speech.audio import resampled, to_wav
+from voxloom.speech.errors import VoxloomError
 from voxloom.speech.recognisers import Hardware, load_recogniser
 from voxloom.speech.spans import to_samples
 
@@ -50,6 +55,26 @@ def test_piper_is_brought_to_a_slow_low_and_halting_speaker_and_a_seed_repeats()
     assert np.array_equal(engine.speak(lines)[-1].audio, sounds[-1].audio)
 
 
+def test_a_line_that_a_speech_service_refuses_or_leaves_empty_takes_no_other_with_it():
+    wav, unknown = to_wav(sample_audio()[:24_000], 24_000), b"\xff" * 4
+    answers = {
+        "streamed": (200, wav[:4] + unknown + wav[8:40] + unknown + wav[44:]),
+        "empty": (200, to_wav(sample_audio()[:0])),
+        **{way: MISBEHAVIOURS[way]([]) for way in ("filtered", "a page")},
+    }
+    with serving(speech=lambda body: answers[body["input"]]) as server:
+        engine = SpeechEndpoint(Endpoint(server.url, key_name="VOXLOOM_TTS_KEY", timeout_s=5), "model", concurrency=2)
+        sounds = engine.say([Phrase(text, "voice", 1, 0) for text in answers])
+    assert [len(sound.audio) / sound.rate for sound in sounds] == [1, 0, 0, 0]
+
+
+def test_a_voice_that_piper_cannot_load_is_named(tmp_path):
+    shutil.copy(f"{voice_file(VOICE)}.json", tmp_path / "mine.onnx.json")
+    (tmp_path / "mine.onnx").write_text("half a download")
+    with pytest.raises(VoxloomError, match=r"mine\.onnx: Piper cannot load this voice"):
+        Piper().say([Phrase("Hello.", str(tmp_path / "mine.onnx"), 1, 0)])
+
+
 def test_clips_heard_together_are_judged_apart():
     clips, texts = spoken_by("Norman", 4)
     texts[1], clips[2] = NEW[0], np.concatenate([clips[2], clips[1]])
@@ -80,3 +105,8 @@ def test_openvoice_converts_towards_each_reference_with_fresh_weights(tmp_path):
     assert len(sounds[0].audio) == pytest.approx(len(base.speak([line])[0].audio), abs=512)
     assert np.isfinite(sounds[0].audio).all()
     assert [np.array_equal(sound.audio, sounds[2].audio) for sound in sounds[:2]] == [False, True]
+    (broken := tmp_path / "broken").mkdir()
+    shutil.copy(tmp_path / "config.json", broken)
+    (broken / "checkpoint.pth").write_text("half a download")
+    with pytest.raises(VoxloomError, match="broken: this is not OpenVoice 2's converter"):
+        OpenVoice(base, str(broken), Hardware()).speak([line])
