@@ -1,21 +1,20 @@
-"""An ablation: the datasets of its conditions, a model for each at the same number of steps, and the table."""
+"""An ablation: the datasets of its conditions, and a model for each at the same number of steps."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-from augmentation.defaults import NO_LLM, llm_for
-from augmentation.models import Ablation, Cell
+from augmentation.defaults import llm_for
+from augmentation.models import Ablation
 from augmentation.options import AblateOptions, AugmentOptions, CellOptions
-from augmentation.planning.grid import LABELS, METHOD, REAL, UNTOUCHED, Arm, Data, arms
+from augmentation.planning.grid import METHOD, UNTOUCHED, Arm, Data, arms
 from augmentation.services.augmenting import Setting
-from augmentation.services.cells import cell_key, ranked
+from augmentation.services.cells import cell_key
 from augmentation.services.material import Material
+from augmentation.services.tables import Scored, ablation_table
 from augmentation.services.verifying import Verifier
 from corpus.models import Dataset
 from corpus.services.digests import digest_of
 from corpus.services.naming import dataset_named
 from training.services.experiments import equal_lengths
-from training.services.standings import against
 from training.services.systems import system_named
 from voxloom.jobs.progress import Progress
 from voxloom.jobs.registry import Job, Outcome
@@ -69,9 +68,10 @@ def run_ablation(
     }
     outcomes = fan_out(cell, [one for own in cells.values() for one in own], progress)
     metric = options.metric or ("cer" if is_scored_by_character(language) else "wer")
+    reports = {data: outcome.report for data, outcome in made.items()}
     ablation.report = {
         **{name: shared[name] for name in ("test", "test_cuts", "normaliser", "steps", "batch_size")},
-        **_table(ablation, cells, {data: outcome.report for data, outcome in made.items()}, metric),
+        **ablation_table(ablation, _scored(ablation, cells), reports, metric),
     }
     with progress.commit():
         ablation.save(update_fields=["report"])
@@ -106,49 +106,6 @@ def _claim(options: AblateOptions, dataset: Dataset, progress: Progress) -> Abla
         return Ablation.objects.update_or_create(name=options.name, defaults=known)[0]
 
 
-def _table(
-    ablation: Ablation,
-    cells: Mapping[tuple[str, Arm], Sequence[CellOptions]],
-    augmented: Mapping[Data, Mapping[str, Any]],
-    metric: str,
-) -> dict[str, Any]:
-    """A condition is left out until it and its control are scored."""
+def _scored(ablation: Ablation, cells: Mapping[tuple[str, Arm], Sequence[CellOptions]]) -> Scored:
     stored = {row.key: row for row in ablation.cells.select_related("evaluation", "model")}
-    scored = {place: [stored[key] for key in map(cell_key, own) if key in stored] for place, own in cells.items()}
-    rows = []
-    for (model, arm), own in scored.items():
-        if own and (control := scored[model, Arm(REAL, None)]):
-            figures = against([row.evaluation for row in control], [row.evaluation for row in own], metric)
-            rows.append({"model": model} | _about(arm, own, augmented) | figures)
-    best = next(iter(ranked(ablation)), None)
-    notes = {
-        "With one seed, a difference may be the luck of that seed; add --seeds 3.": max(map(len, cells.values())) == 1,
-        "† Training never lowered the dev error, so the model's first weights were kept and scored.": any(
-            row["unimproved"] for row in rows
-        ),
-    }
-    return {
-        "id": ablation.pk,
-        "name": ablation.name,
-        "dataset": str(ablation.dataset),
-        "metric": metric,
-        "rows": rows,
-        "best": best and best.name,
-        "notes": [note for note in notes if notes[note]],
-    }
-
-
-def _about(arm: Arm, cells: Sequence[Cell], augmented: Mapping[Data, Mapping[str, Any]]) -> dict[str, Any]:
-    made = augmented[arm.data] if arm.data else {}
-    return {
-        "condition": arm.condition,
-        "label": LABELS[arm.condition],
-        "varies": arm.varies,
-        "ratio": arm.data.ratio if arm.data else 0,
-        "pool": arm.data and arm.data.pool,
-        "llm": arm.data.llm if arm.data and arm.data.llm != NO_LLM else None,
-        "augmentation": made.get("augmentation"),
-        "synthetic_cuts": made.get("synthetic_cuts", 0),
-        "synthetic_hours": made.get("synthetic_hours", 0),
-        "unimproved": sum(not (cell.model.report or {})["best_step"] for cell in cells if cell.model),
-    }
+    return {place: [stored[key] for key in map(cell_key, own) if key in stored] for place, own in cells.items()}
