@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,6 +32,7 @@ def propose(seen: Observations, count: int, unscored: Sequence[Point]) -> list[P
     from botorch.utils.multi_objective.box_decompositions import FastNondominatedPartitioning
 
     # BoTorch would compile a kernel for this processor into a cache that hosts may share and a kill leaves locked.
+    # It has no public switch for that, so a test holds it to this one.
     logei._load_attempted = True
     with warnings.catch_warnings(action="ignore"):
         model, points, gains = _fitted(seen)
@@ -52,20 +54,19 @@ def propose(seen: Observations, count: int, unscored: Sequence[Point]) -> list[P
 def best_of(seen: Observations) -> int:
     """By the model's view of each, since the lowest score is partly luck. The published protocol takes that."""
     if seen.protocol == "published" or len(seen.points) < FEWEST_MODELLED:
-        return min(range(len(seen.points)), key=lambda number: list(seen.errors[number]))
-    with warnings.catch_warnings(action="ignore"):
-        model, points, _ = _fitted(seen)
-        return int(model.posterior(points).mean.sum(dim=1).argmax())
+        return _lowest(seen)
+    return view_of(seen)[0]
 
 
 def view_of(seen: Observations) -> tuple[int, list[dict[str, list[float]]]]:
     """The best point, and along each axis through it, the first objective's mean and standard deviation."""
     import torch
 
-    best, places, slices = best_of(seen), torch.linspace(0, 1, _PLACES, dtype=torch.double), []
+    places, slices = torch.linspace(0, 1, _PLACES, dtype=torch.double), []
     first = torch.tensor(seen.errors, dtype=torch.double)[:, 0]
     with warnings.catch_warnings(action="ignore"):
         model, points, _ = _fitted(seen)
+        best = _lowest(seen) if seen.protocol == "published" else int(model.posterior(points).mean.sum(dim=1).argmax())
         for axis in range(points.shape[1]):
             (line := points[best].repeat(_PLACES, 1))[:, axis] = places
             belief, scale = model.posterior(line), first.std(correction=0)
@@ -74,9 +75,14 @@ def view_of(seen: Observations) -> tuple[int, list[dict[str, list[float]]]]:
     return best, slices
 
 
+def _lowest(seen: Observations) -> int:
+    return min(range(len(seen.points)), key=lambda number: list(seen.errors[number]))
+
+
 def _fitted(seen: Observations) -> tuple[Any, Any, Any]:
     """BoTorch maximises, so it is given each error's standard score with the sign turned."""
     import torch
+    from botorch.exceptions import ModelFittingError
     from botorch.fit import fit_gpytorch_mll
     from botorch.models import SingleTaskGP
     from gpytorch.mlls import ExactMarginalLogLikelihood
@@ -88,8 +94,10 @@ def _fitted(seen: Observations) -> tuple[Any, Any, Any]:
     model = SingleTaskGP(
         points, gains, outcome_transform=None, **({} if seen.protocol == "published" else _priors(points, gains))
     )
-    fit_gpytorch_mll(ExactMarginalLogLikelihood(model.likelihood, model))
-    return model, points, gains
+    # The seed would fail the same way on every run. After a failure, the model is as its priors began it.
+    with suppress(ModelFittingError):
+        fit_gpytorch_mll(ExactMarginalLogLikelihood(model.likelihood, model))
+    return model.eval(), points, gains
 
 
 def _priors(points: Any, gains: Any) -> dict[str, Any]:

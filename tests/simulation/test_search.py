@@ -42,10 +42,22 @@ def test_correlations_have_scipys_intervals_and_one_axis_shows_as_one():
 
 
 @pytest.mark.parametrize("protocol", ["statistics", "published"])
-def test_the_search_goes_towards_lower_errors(protocol):
+def test_the_search_goes_towards_lower_errors_and_compiles_nothing(protocol, monkeypatch):
+    monkeypatch.setattr("torch.utils.cpp_extension.load", lambda **_: pytest.fail("BoTorch compiles its kernel"))
     points = Space(PROFILE, protocol).latin_hypercube(10, seed=0)
     seen = Observations(protocol, points, [[0.3 - 0.1 * point[0], 0.2 - 0.1 * point[0]] for point in points], 0)
     first, second = propose(seen, 2, [])
     assert first[0] > 0.9
     assert first != second
     assert points[best_of(seen)][0] > 0.8
+
+
+def test_a_fit_that_fails_leaves_a_model_to_go_on_with(monkeypatch):
+    from botorch.exceptions import ModelFittingError
+
+    def fail(_):
+        raise ModelFittingError
+
+    monkeypatch.setattr("botorch.fit.fit_gpytorch_mll", fail)
+    points = [[x, 0.5, 0.5] for x in (0, 0.5, 1)]
+    assert best_of(Observations("statistics", points, [[0.3, 0.2], [0.2, 0.1], [0.1, 0.05]], 0)) == 2
