@@ -61,7 +61,7 @@ def fit_profile(corpora: Mapping[str, Timing], *, credit: str = "") -> Profile:
     for name, own in zip(corpora, offsets, strict=True):
         if (count := int(np.sum((own > EDGES[0]) & (own < EDGES[-1])))) < FEWEST_CHANGES:
             raise VoxloomError(f"{name} has {count} changes of speaker, and a fit needs {FEWEST_CHANGES}; leave it out")
-    densities = list(map(Density.estimated, offsets))
+    densities = [Density.estimated(own, keeps_sides=True) for own in offsets]
     base = _mixed(densities, weights := _weights(densities))
     embedded = [
         Embedded(name, timing.statistics(), weight, theta, own.divergence_from(base.tilted(theta)), _short(own.masses))

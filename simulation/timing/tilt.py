@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import brentq
-from scipy.special import logsumexp
+from scipy.special import logsumexp, ndtr
 
 from simulation.timing.measuring import TARGETS, shape_of
 from voxloom.speech.errors import VoxloomError
@@ -52,14 +52,23 @@ class Density:
         return cls(logs - logsumexp(logs))
 
     @classmethod
-    def estimated(cls, offsets: Values) -> Self:
-        """By Gaussian kernels of Silverman's bandwidth, from the δ that lie on the grid."""
-        from scipy.special import ndtr
+    def estimated(cls, offsets: Values, *, keeps_sides: bool = False) -> Self:
+        """By Gaussian kernels of Silverman's bandwidth, from the δ that lie on the grid.
 
+        With `keeps_sides`, what a kernel would spread across 0 is reflected back, so that a short gap is never
+        taken for an overlap. Each side also gets half a δ at 0, so that one with none has a shape.
+        """
         values, counts = np.unique(inside := offsets[(offsets > EDGES[0]) & (offsets < EDGES[-1])], return_counts=True)
         spread = min(inside.std(), float(np.ptp(np.percentile(inside, [25, 75]))) / 1.34)
         bandwidth = max(0.9 * spread * len(inside) ** -0.2, CELL_S / 2)
-        return cls.of(np.diff(ndtr((EDGES[:, None] - values) / bandwidth) @ counts))
+
+        def kernels(at: Values) -> Values:
+            return np.diff(ndtr((EDGES[:, None] - at) / bandwidth), axis=0)
+
+        if not keeps_sides:
+            return cls.of(kernels(values) @ counts)
+        folded = (kernels(values) + kernels(-values)) * (_OVERLAPS[:, None] == (values < 0))
+        return cls.of(folded @ counts + kernels(np.zeros(1))[:, 0])
 
     @property
     def masses(self) -> Values:

@@ -105,6 +105,16 @@ def test_a_bad_line_refuses_its_file(tmp_path, text, cause):
         timings(tmp_path)
 
 
+@pytest.mark.parametrize("overlaps", [0, 400])
+def test_a_profile_takes_no_short_gap_for_an_overlap(overlaps):
+    random = np.random.default_rng(0)
+    offsets = np.append(random.exponential(300, 1600), -1 - random.exponential(900, overlaps)).astype(int)
+    timing = Timing(1, offsets.tolist(), [n % 9 for n in range(len(offsets))])
+    fitted, measured = fit_profile({"quick": timing}).base.statistics(), timing.statistics()
+    assert fitted["overlap_rate"] == pytest.approx(measured["overlap_rate"], abs=0.002)
+    assert fitted["mean_gap_s"] == pytest.approx(measured["mean_gap_s"], rel=0.03)
+
+
 def test_no_tilt_is_the_base():
     assert np.allclose(BASE.tilted([0, 0, 0, 0]).masses, BASE.masses)
     assert BASE.log_normaliser([0, 0, 0, 0]) == pytest.approx(0, abs=1e-12)
