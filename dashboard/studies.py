@@ -11,22 +11,16 @@ from dashboard.choosing import DIFFERENCE_COLUMNS, difference_cells
 from dashboard.parts import COUNT, RATE, Column, Figure, Note, Plot, Row, Table, View
 from simulation import display
 from simulation.models import Study, Trial
-from simulation.timing.measuring import SHAPE, TARGETS
+from simulation.timing.measuring import SHAPE
 from voxloom.jobs.colours import COLOURS
-from voxloom.speech.cuts import DEV, TEST
+from voxloom.speech.cuts import DEV
 
 type Report = Mapping[str, Any]
 
 _SEARCHED = {"lhs": "Latin hypercube", "bo": "Bayesian optimisation"}
-_SCORES = {
-    f"{split} {metric}": f"{split.capitalize()} sc{metric[2:].upper()}"
-    for split in (DEV, TEST)
-    for metric in ("scwer", "sccer")
-}
 _TRIAL_COLUMNS = (
     *(Column("number", "Trial", COUNT), Column("kind", "Kind"), Column("state", "State")),
-    *(Column(name, display.STATISTICS[name][0], ".2f") for name in TARGETS),
-    *(Column(key, words, RATE) for key, words in _SCORES.items()),
+    *(Column(key, *shown) for key, shown in display.TRIAL_FIGURES.items()),
 )
 
 
@@ -116,18 +110,18 @@ def _trial_rows(study: Study) -> list[Row]:
         options["number"]: f"{stage} ({share:.0%})"
         for options, stage, share in steps.values_list("options", "stage", "progress")
     }
-    trials = sorted(study.trials.all(), key=lambda trial: (trial.state != Trial.State.PENDING, trial.number))
-    if trials and not study.run.queue and not study.run.is_finished and trials[0].state == Trial.State.PENDING:
-        doing = {trials[0].number: f"{study.run.stage} ({study.run.progress:.0%})"}
+    rows = study.trials.values("id", "number", "kind", "state", "error", "targets", "statistics", "scores")
+    trials = sorted(rows, key=lambda trial: trial["state"] != Trial.State.PENDING)
+    if trials and not study.run.queue and not study.run.is_finished and trials[0]["state"] == Trial.State.PENDING:
+        doing = {trials[0]["number"]: f"{study.run.stage} ({study.run.progress:.0%})"}
     return [
         {
-            "number": trial.number,
-            "kind": trial.get_kind_display(),
-            "state": doing.get(trial.number) or trial.error or trial.state,
+            "number": trial["number"],
+            "kind": Trial.Kind(trial["kind"]).label,
+            "state": doing.get(trial["number"]) or trial["error"] or trial["state"],
+            "link": reverse("admin:simulation_trial_change", args=[trial["id"]]),
+            **display.trial_figures(trial),
         }
-        | ({} if trial.kind == Trial.Kind.UNSIMULATED else trial.statistics or trial.targets)
-        | {f"{split} {metric}": rate for split, own in trial.scores.items() for metric, rate in own.items()}
-        | {"link": reverse("admin:simulation_trial_change", args=[trial.pk])}
         for trial in trials
     ]
 

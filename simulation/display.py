@@ -5,7 +5,7 @@ from typing import Any
 
 from corpus.display import Rows
 from simulation.models import Trial
-from training.display import against_cells, percent
+from training.display import against_cells, metric_name
 
 STATISTICS = {
     "recordings": ("Recordings", ","),
@@ -24,7 +24,12 @@ STATISTICS = {
 }
 _TARGETS = "overlap_rate", "mean_gap_s", "mean_overlap_s"
 _SCORES = [(split, metric) for split in ("dev", "test") for metric in ("scwer", "sccer")]
-_SCORE_NAMES = [f"{split.capitalize()} sc{metric[2:].upper()}" for split, metric in _SCORES]
+_SCORE_NAMES = [f"{split.capitalize()} {metric_name(metric)}" for split, metric in _SCORES]
+TRIAL_FIGURES = {
+    **{key: (STATISTICS[key][0], ".2f") for key in _TARGETS},
+    **{" ".join(score): (words, ".2%") for score, words in zip(_SCORES, _SCORE_NAMES, strict=True)},
+}
+"""The heading and the format of each figure in a table of trials."""
 
 
 def statistics_rows(columns: Mapping[str, Mapping[str, Any] | None]) -> Rows:
@@ -62,6 +67,8 @@ def study_lines(report: Mapping[str, Any]) -> Iterator[str]:
         yield f"The winner on dev is trial {winner['number']}: θ = {numbers(winner['theta'])}."
     if report["best_model"]:
         yield f"Its weights are kept, as {report['best_model']}."
+    if report.get("has_lost_consent"):
+        yield "A speaker's consent changed midway, so its trials were scored on different cuts; begin a new study."
     if report["to_come"]:
         yield f"Trials still to come: {report['to_come']}."
     yield from (f"Trial {trial['number']} failed: {trial['error']}" for trial in report["trials"] if trial["error"])
@@ -79,18 +86,22 @@ def study_tables(report: Mapping[str, Any]) -> list[Rows]:
     ]
 
 
+def trial_figures(trial: Mapping[str, Any]) -> dict[str, Any]:
+    """Its timing as it was placed, or until then as it was asked for, and its scores."""
+    timing = {} if trial["kind"] == Trial.Kind.UNSIMULATED else trial["statistics"] or trial["targets"]
+    return timing | {f"{split} {name}": rate for split, own in trial["scores"].items() for name, rate in own.items()}
+
+
 def _trial_rows(report: Mapping[str, Any]) -> Rows:
     volumes, front = dict(report["analysis"].get("hypervolume", ())), report["analysis"].get("pareto", ())
-    rows = [
-        ("Trial", "Kind", *(STATISTICS[key][0] for key in _TARGETS), *_SCORE_NAMES, "Hypervolume", "", "Nearest corpus")
-    ]
+    rows = [("Trial", "Kind", *(words for words, _ in TRIAL_FIGURES.values()), "Hypervolume", "", "Nearest corpus")]
     for trial in report["trials"]:
-        found = {} if trial["kind"] == Trial.Kind.UNSIMULATED else trial["statistics"] or trial["targets"]
+        found = trial_figures(trial)
         nearest = min(found.get("distances", {}).items(), key=lambda item: item[1], default=None)
         rows.append(
             (
-                *(str(trial["number"]), trial["kind"], *(_cell(found.get(key), ".2f") for key in _TARGETS)),
-                *(percent(trial["scores"].get(split, {}).get(metric)) for split, metric in _SCORES),
+                *(str(trial["number"]), trial["kind"]),
+                *(_cell(found.get(key), form) for key, (_, form) in TRIAL_FIGURES.items()),
                 _cell(volumes.get(trial["number"]), ".5f"),
                 "Pareto" if trial["number"] in front else trial["state"].replace("done", ""),
                 "{}, {:.2f} s".format(*nearest) if nearest else "",

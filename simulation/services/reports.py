@@ -15,6 +15,7 @@ def study_report(search: Search, winner: Trial | None) -> dict[str, Any]:
     study = search.study
     trials = list(study.trials.select_related("config", "model").prefetch_related("evaluations"))
     tried = [Tried(t.number, t.kind, t.config.theta, t.statistics, t.scores) for t in search.scored() if t.config]
+    scored_on = {(row.split, row.data_digest) for trial in trials for row in trial.evaluations.all()}
     return {
         "id": study.pk,
         "name": study.name,
@@ -27,6 +28,7 @@ def study_report(search: Search, winner: Trial | None) -> dict[str, Any]:
         "analysis": analyse(tried),
         "surrogate": search.surrogate_view(),
         "controls": _controls([trial for trial in trials if trial.state == Trial.State.DONE], winner),
+        "has_lost_consent": len(scored_on) > len(dict(scored_on)),
     }
 
 
@@ -49,9 +51,11 @@ def _controls(done: Sequence[Trial], winner: Trial | None) -> list[dict[str, Any
     scored = {
         kind: [e for trial in own for e in trial.evaluations.all() if e.split == split] for kind, own in groups.items()
     }
-    rows = []
-    for kind, own in scored.items():
-        if own and scored[kinds.BASE]:
-            figures = against(scored[kinds.BASE], own, OBJECTIVES[0])
-            rows.append({"kind": kind.value, "split": split, **figures})
-    return rows
+    # A change of consent changes the cuts. Only scores on those of the latest base compare with it.
+    latest = {row.data_digest for row in scored[kinds.BASE][-1:]}
+    alike = {kind: [row for row in own if row.data_digest in latest] for kind, own in scored.items()}
+    return [
+        {"kind": kind.value, "split": split, **against(alike[kinds.BASE], own, OBJECTIVES[0])}
+        for kind, own in alike.items()
+        if own
+    ]

@@ -50,7 +50,9 @@ class Search:
         else:
             unscored = list(searched.exclude(state=Trial.State.DONE).values_list("point", flat=True))
             kind, points = Trial.Kind.BO, _apart(surrogate.propose, self._observations(scored), count, unscored)
-        return [self.trial(kind, point=point) for point in points]
+        # With the same seed, a point that comes up again would train the same model, and tell nothing new.
+        tried = [*searched.values_list("point", flat=True)]
+        return [self.trial(kind, point=p, repeat=[*tried, *points[:n]].count(p)) for n, p in enumerate(points)]
 
     def trial(self, kind: str, *, point: Point | None = None, repeat: int = 0) -> Trial:
         trial = Trial(study=self.study, kind=kind, seed=self.options.seed + repeat, point=point or [])

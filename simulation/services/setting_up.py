@@ -30,7 +30,7 @@ def open_study(options: StudyOptions, progress: Progress) -> Study:
         settled = options.model_dump(mode="json") | {"trials": _USUAL_TRIALS, "seeds": _USUAL_SEEDS} | given
         settled |= {} if options.external else _settled(options)
         study = Study(name=options.name, profile=profile_named(options.profile), options=settled)
-    elif differing := [name for name in given.keys() - _FREE if not _is_same(given[name], study.options[name])]:
+    elif differing := _differing(given, study):
         raise VoxloomError(
             f"the study {study.name!r} has another --{min(differing).replace('_', '-')}, and its trials must compare; "
             "give its name alone to go on, or choose another name"
@@ -45,9 +45,14 @@ def open_study(options: StudyOptions, progress: Progress) -> Study:
     return study
 
 
-def _is_same(given: Any, stored: Any) -> bool:
-    """A dataset is stored with its version."""
-    return given in (stored, isinstance(stored, str) and stored.rpartition("@")[0])
+def _differing(given: dict[str, Any], study: Study) -> list[str]:
+    """A dataset is stored with its version. An option that is newer than the study has its default."""
+    stored = StudyOptions(**study.options).model_dump(mode="json")
+    return [
+        name
+        for name in given.keys() - _FREE
+        if given[name] not in (stored[name], str(stored[name]).rpartition("@")[0] or stored[name])
+    ]
 
 
 def _settled(options: StudyOptions) -> dict[str, Any]:
@@ -67,6 +72,8 @@ def _settled(options: StudyOptions) -> dict[str, Any]:
         for split, scored in ((DEV, dev), (TEST, test)):
             if scored:
                 _require_fit(scored, split, dataset, share_speakers=options.share_speakers)
+    if test and test != dev:
+        _require_apart(dev, test)
     hours = options.hours or max(source.report["splits"][TRAIN]["hours"], 1e-4)
     batch_size = options.batch_size or (None if options.preset else suited_batch(round(hours * _WINDOWS_AN_HOUR)))
     names = {"dataset": source, "dev": dev, "test": test, "real": real}
@@ -87,3 +94,11 @@ def _require_fit(scored: Dataset, split: str, trained_on: Dataset, *, share_spea
     if leaks := audio or ([] if share_speakers else speakers):
         remedy = "use other conversations" + ", or add --share-speakers" * (not audio)
         raise VoxloomError("\n".join([f"{trained_on} leaks into the {split} split of {scored}; {remedy}:", *leaks]))
+
+
+def _require_apart(dev: Dataset, test: Dataset) -> None:
+    """Or else the test split would steer the search."""
+    steering, tested = (frozen_cuts(own.cuts.filter(split=split)) for own, split in ((dev, DEV), (test, TEST)))
+    if audio := leaks_between(steering, tested)[0]:
+        cause = f"the dev split of {dev} shares audio with the test split of {test}; name another --test:"
+        raise VoxloomError("\n".join([cause, *audio]))

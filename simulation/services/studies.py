@@ -68,10 +68,10 @@ def _controls(search: Search, winner: Trial | None) -> list[Trial]:
     seeds = search.options.seeds or 0
     wanted = [search.trial(kind) for kind in (Trial.Kind.UNSIMULATED, Trial.Kind.FIXED) if seeds]
     wanted += [search.trial(Trial.Kind.BASE, repeat=repeat) for repeat in range(seeds)]
-    # If its weights were removed while another seemed better, it is trained again with its own seed too.
-    first = 1 if winner.model and winner.model.has_weights else 0
-    wanted += [
-        search.trial(Trial.Kind.WINNER, point=winner.point, repeat=repeat) for repeat in range(first, max(seeds, 1))
-    ]
+    # If its weights were removed while another seemed better, the seeds that the search gave it are trained again too.
+    alike = [trial for trial in search.scored() if trial.point == winner.point]
+    done = {trial.seed for trial in alike} if any(trial.model and trial.model.has_weights for trial in alike) else set()
+    again = (search.trial(Trial.Kind.WINNER, point=winner.point, repeat=repeat) for repeat in range(max(seeds, 1)))
+    wanted += [trial for trial in again if trial.seed not in done]
     known = list(search.study.trials.values_list("kind", "seed", "point"))
     return [trial for trial in wanted if (trial.kind, trial.seed, trial.point) not in known]

@@ -3,15 +3,19 @@ import signal
 
 import pytest
 
+from corpus.models import Cut, Speaker
 from simulation import jobs
+from simulation.display import study_lines
 from simulation.models import Study, Trial
 from simulation.search import surrogate
 from simulation.services import searching
+from simulation.services.reports import study_report
 from tests.cli import wait_for
 from tests.corpus.clips import TALK, conversation, freeze, ingest, run
 from tests.jobs.conftest import Site
 from tests.sample import TINY
 from tests.simulation.test_simulating import readers
+from training.jobs import evaluate
 from voxloom.speech.errors import VoxloomError
 
 SMALL = {"dataset": "set", "dev": "calls", "model": "fastconformer-tiny", "steps": 2, "hours": 0.02}
@@ -70,12 +74,40 @@ def test_those_who_train_elsewhere_ask_and_tell_and_only_dev_scores_steer(db, lo
     assert client.post(ask).status_code == 201
 
 
+def test_a_point_that_comes_up_again_gets_another_seed(db, monkeypatch):
+    run(jobs.study, name="far", external=True, initial=2)
+    search, corner = searching.Search(Study.objects.get()), [1.0, 0.0, 0.0]
+    search.add(search.next_trials(2))
+    Trial.objects.update(state="done", scores={"dev": {"scwer": 0.2, "sccer": 0.1}})
+    monkeypatch.setattr(searching, "_apart", lambda propose, seen, count, unscored: [corner] * count)
+    for count in (1, 2):
+        search.add(search.next_trials(count))
+    assert list(Trial.objects.filter(point=corner).values_list("seed", flat=True)) == [0, 1, 2]
+
+
+def test_a_study_is_still_reported_when_consent_changes_between_its_trials(talk, tmp_path):
+    freeze("calls", corpus=["talk"], windows=True, benchmark=True, window_seconds=10)
+    run(jobs.study, name="far", external=True)
+    search = searching.Search(Study.objects.get())
+    (file := tmp_path / "heard.txt").write_text("".join(f"{cut.name} hello\n" for cut in Cut.objects.all()))
+    for kind in ("unsimulated", "fixed", "base"):
+        search.add([trial := search.trial(kind)])
+        trial.evaluations.add(run(evaluate, model=str(file), dataset="calls").report["id"])
+        Speaker.objects.filter(name="cat").update(consent_withdrawn=True)
+    Trial.objects.update(state="done", scores={"dev": {}, "test": {}})
+    report = study_report(search, None)
+    assert [row["kind"] for row in report["controls"]] == ["fixed", "base"]
+    assert "consent changed" in " ".join(study_lines(report))
+
+
 def test_the_search_runs_in_a_process_of_its_own():
     assert searching._apart(surrogate.best_of, surrogate.Observations("published", [[0], [1]], [[2], [1]], 0)) == 1
 
 
 def test_a_study_that_cannot_work_is_refused_and_one_that_is_set_up_stays_so(sets):
+    freeze("all", corpus=["calls"], windows=True, benchmark=True)
     for options, cause in [
+        (SMALL | {"test": "all"}, "the dev split of calls@1 shares audio with the test split of all@1"),
         ({}, "to begin one, give --dataset"),
         (SMALL | {"dev": "set"}, "no dev windows in which the speaker changes"),
         (SMALL | {"speakers": [8]}, "every trial failed, the last because set@1 has too few known speakers"),
