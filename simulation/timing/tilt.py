@@ -63,7 +63,7 @@ class Density:
         bandwidth = max(0.9 * spread * len(inside) ** -0.2, CELL_S / 2)
 
         def kernels(at: Values) -> Values:
-            return np.diff(ndtr((EDGES[:, None] - at) / bandwidth), axis=0)
+            return np.asarray(np.diff(ndtr((EDGES[:, None] - at) / bandwidth), axis=0))
 
         if not keeps_sides:
             return cls.of(kernels(values) @ counts)

@@ -3,12 +3,12 @@ import signal
 
 import pytest
 
-from corpus.models import Cut, Speaker
+from corpus.models import Cut, Dataset, Speaker
 from simulation import jobs
 from simulation.display import study_lines
 from simulation.models import Study, Trial
 from simulation.search import surrogate
-from simulation.services import searching
+from simulation.services import searching, studies
 from simulation.services.reports import study_report
 from tests.cli import wait_for
 from tests.corpus.clips import TALK, conversation, freeze, ingest, run
@@ -74,7 +74,7 @@ def test_those_who_train_elsewhere_ask_and_tell_and_only_dev_scores_steer(db, lo
     assert client.post(ask).status_code == 201
 
 
-def test_a_point_that_comes_up_again_gets_another_seed(db, monkeypatch):
+def test_a_point_that_comes_up_again_gets_another_seed_and_the_winner_only_those_it_lacks(talk, monkeypatch):
     run(jobs.study, name="far", external=True, initial=2)
     search, corner = searching.Search(Study.objects.get()), [1.0, 0.0, 0.0]
     search.add(search.next_trials(2))
@@ -83,6 +83,16 @@ def test_a_point_that_comes_up_again_gets_another_seed(db, monkeypatch):
     for count in (1, 2):
         search.add(search.next_trials(count))
     assert list(Trial.objects.filter(point=corner).values_list("seed", flat=True)) == [0, 1, 2]
+
+    (alike := Trial.objects.filter(point=corner, seed__lt=2)).update(state="done", scores={"dev": {}})
+
+    def repeats():
+        return [trial.seed for trial in studies._controls(search, alike[1]) if trial.kind == "winner"]
+
+    assert repeats() == [0, 1, 2]
+    dataset = Dataset.objects.get(pk=freeze(corpus=["talk"], dev=0, test=0)["id"])
+    alike.update(model=dataset.trained_models.create(name="m", trained_on=[], recipe={}, run=search.study.run))
+    assert repeats() == [2]
 
 
 def test_a_study_is_still_reported_when_consent_changes_between_its_trials(talk, tmp_path):
