@@ -33,7 +33,8 @@ def _component(part: Part, view: View) -> Any:
         case Slider(name, label, (low, high), step, value):
             ends: Any = {low: f"{low:g}", high: f"{high:g}"}
             slider = dcc.Slider(low, high, step, marks=ends, value=value, id=_control(name, value))
-            return html.Div([html.Span(label), slider], id=f"slide-{name}")
+            # Dash hides its own box for the value when a slider is as narrow as these.
+            return html.Div([html.Span(f"{label}: {value:zg}"), slider], id=f"slide-{name}")
         case Heading(text):
             return html.H3(text, className="vl-heading")
         case Note(text, command):
@@ -45,11 +46,7 @@ def _component(part: Part, view: View) -> Any:
         case Table():
             kinds = {"csv": "CSV"} | ({"tex": "LaTeX"} if part.has_latex else {})
             links = [html.A(words, href=f"{part.name}.{kind}{view.url_with()}") for kind, words in kinds.items()]
-            return _card(
-                part,
-                links,
-                part.body() if part.body else _grid(part, view),
-            )
+            return _card(part, links, part.body() if part.body else _grid(part, view))
 
 
 def _control(name: str, value: object) -> dict[str, str]:
@@ -75,11 +72,17 @@ def _graph(figure: Figure) -> Any:
 
 
 def _grid(table: Table, view: View) -> Any:
+    page, order = max(int(view.number(f"{table.name}.page", 1)) - 1, 0), view.query.get(f"{table.name}.sort")
     options = {
         "pagination": True,
         "paginationPageSize": PAGE_ROWS,
         "paginationPageSizeSelector": False,
         "cacheBlockSize": PAGE_ROWS,
+        "infiniteInitialRowCount": page * PAGE_ROWS + 1,
+        # dash-ag-grid remembers one request, and would leave any other unanswered.
+        "maxConcurrentDatasourceRequests": 1,
+        "suppressMultiSort": True,
+        "context": {"table": table.name},
         "domLayout": "autoHeight",
         "rowHeight": 32,
         "enableCellTextSelection": True,
@@ -88,17 +91,21 @@ def _grid(table: Table, view: View) -> Any:
     return AgGrid(
         # With another URL it is another grid, which asks for its rows afresh.
         id={"table": table.name, "of": zlib.crc32(view.url_with().encode())},
-        columnDefs=[_column(column, is_wide=table.is_wide) for column in table.columns],
+        columnDefs=[_column(column, order, is_wide=table.is_wide) for column in table.columns],
         defaultColDef={"wrapHeaderText": True, "autoHeaderHeight": True},
         rowModelType="infinite",
         getRowId="params.data._id",
         dashGridOptions=options,
+        paginationGoTo=page or None,
+        eventListeners={event: ["gridToUrl(params)"] for event in ("sortChanged", "paginationChanged")},
         style={"height": None},
     )
 
 
-def _column(column: Column, *, is_wide: bool) -> dict[str, Any]:
+def _column(column: Column, order: object, *, is_wide: bool) -> dict[str, Any]:
     shared = {"field": column.key, "headerName": column.heading, "sortable": column.can_sort}
+    if column.can_sort and order in {column.key, f"-{column.key}"}:
+        shared["initialSort"] = "asc" if order == column.key else "desc"
     if not column.form:
         return shared | {"flex": 2, "minWidth": 185 if is_wide else 110, "tooltipField": column.key}
     formatted = f"params.value == null ? '' : d3.format('{column.form}')(params.value)"

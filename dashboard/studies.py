@@ -183,6 +183,7 @@ def _components(pca: Report | None, trials: Sequence[Row], rate: Callable[[Row],
         "size": 11,
         "color": list(map(rate, trials)),
         "colorscale": "Cividis",
+        "line": {"color": "#888", "width": 1},
         "colorbar": {"title": {"text": upwards, "side": "right"}, "thickness": 10},
     }
     x, y = zip(*pca["points"], strict=True)

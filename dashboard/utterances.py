@@ -53,11 +53,8 @@ def add_utterances(view: View, systems: Mapping[str, Evaluation], metric: Metric
                 streams = rescored(evaluation, cuts[n], said[side][place], by_words).streams
                 marked = [piece for stream in streams for piece in (*_marked(stream.aligned()), html.Br())]
                 lines += [html.B(f"{side}: {errors[side][n]:,} / {lengths[n]:,}"), html.Span(marked)]
-            blocks.append(
-                html.Div(
-                    [*_about(view, cuts[n], start + place, has_lanes=by_words == "cpwer"), *lines], className="vl-said"
-                )
-            )
+            about = _about(view, cuts[n], start + place, has_lanes=by_words == "cpwer")
+            blocks.append(html.Div([*about, *lines, *_to_review(view, cuts[n])], className="vl-said"))
         steps = {
             "Previous": start - _SHOWN if start else None,
             "Next": start + _SHOWN if start + _SHOWN < len(ranked) else None,
@@ -100,18 +97,29 @@ def add_utterances(view: View, systems: Mapping[str, Evaluation], metric: Metric
 
 
 def _about(view: View, cut: Cut, rank: int, *, has_lanes: bool) -> Iterator[Any]:
-    if may_listen := view.user.has_perm(LISTEN):
+    if view.user.has_perm(LISTEN):
         audio: Any = {"data-audio": reverse("cut-audio", args=[cut.cut_id]), "aria-label": "Play"}
         yield html.Button(className="vl-play", **audio)
     links: list[Any] = [dcc.Link("Lanes", view.url_with(**{"from": rank}))] * has_lanes
-    if may_listen and view.user.has_perm("corpus.change_segment") and (segment := cut.supervisions[0].segment_id):
-        links.append(
-            html.A("Review the reference", href=reverse("admin:corpus_segment_review", query={"segment": segment}))
-        )
     speakers = ", ".join(plots.shortened(name, 20) for name in cut.texts_by_speaker if name)
     yield html.Header(
         [html.Span(" · ".join(filter(None, [cut.name, speakers, f"{to_seconds(cut.length):.1f} s"]))), *links]
     )
+
+
+def _to_review(view: View, cut: Cut) -> list[Any]:
+    """A link to each segment of its reference, by its words."""
+    texts = {part.segment_id: part.text for part in cut.supervisions if part.segment_id}
+    if not (texts and view.user.has_perms([LISTEN, "corpus.change_segment"])):
+        return []
+    links = [
+        html.A(
+            "the reference" if len(cut.supervisions) == 1 else f"“{plots.shortened(text, 24)}”",
+            href=reverse("admin:corpus_segment_review", query={"segment": pk}),
+        )
+        for pk, text in texts.items()
+    ]
+    return [html.B("Review"), html.Span(links, className="vl-review")]
 
 
 def _marked(steps: Sequence[Step]) -> Iterator[Any]:

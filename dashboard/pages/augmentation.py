@@ -70,7 +70,9 @@ def _ablation(view: View, report: Mapping[str, Any]) -> None:
 
 def _rates(rows: Sequence[Row], key: str, across: str, name: str) -> Plot:
     def label(row: Row) -> str:
-        return "real only" if row[key] is None else str(row[key]).rpartition("/")[2]
+        if row[key] is None:
+            return "real only" if row["condition"] == REAL else "no LLM"
+        return str(row[key]).rpartition("/")[2]
 
     labels, traces = list(dict.fromkeys(map(label, rows))), []
     for model in dict.fromkeys(row["model"] for row in rows):

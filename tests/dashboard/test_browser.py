@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from dashboard.catalogue import PAGES
+from tests.corpus.clips import manifest, people
 from tests.site.test_browser import browser_page, log_in, serving
 
 
@@ -47,12 +48,90 @@ def test_every_page_opens_empty_and_the_timing_is_shaped_and_restored(voxloom):
             open_page(page, name)
             expect(page.locator("#view code").first).to_contain_text("voxloom ")
         slide(page, "overlap_rate")
-        expect(page.locator("#statistics .ag-row").first).to_contain_text("0.880")
+        expect(page.locator("#statistics .ag-row").first).to_contain_text("0.870")
+        expect(page.locator("#slide-overlap_rate")).to_contain_text("Overlap rate: 0.87")
         page.reload()
-        expect(page.locator("#statistics .ag-row").first).to_contain_text("0.880")
+        expect(page.locator("#statistics .ag-row").first).to_contain_text("0.870")
         with page.expect_download() as download:
             page.locator("#density").get_by_role("button", name="SVG").click()
         assert "this timing" in download.value.path().read_text()
+
+
+@pytest.mark.slow
+def test_a_grids_page_and_order_are_restored_from_the_url(voxloom, tmp_path):
+    voxloom.json("ingest", manifest(tmp_path, people(32, each=1)), "--corpus", "voices", "--language", "en")
+    with watched(voxloom) as page:
+        open_page(page, "corpus")
+        top, heading = page.locator("#hours .ag-row [col-id=name]").first, page.locator("#hours [col-id=name]").first
+        for first in ("p0", "p9"):
+            heading.click()
+            expect(page.locator("#hours [row-index='0'] [col-id=name]")).to_have_text(first)
+        for _ in range(3):
+            page.locator("#hours").get_by_role("button", name="Next Page").click()
+        expect(top).to_have_text("p1")
+        page.reload()
+        expect(top).to_have_text("p1", timeout=30_000)
+        expect(page).to_have_url(re.compile(r"\?hours\.sort=-name&hours\.page=4$"))
+        slide(page, "cer")
+        expect(top).to_have_text("p9")
+        page.go_back()
+        expect(top).to_have_text("p1")
+
+
+@pytest.mark.slow
+def test_trials_and_curves_refresh_by_themselves(voxloom, tmp_path):
+    voxloom.json("ingest", manifest(tmp_path, people(2)), "--corpus", "voices", "--language", "en")
+    voxloom.json("dataset", "set", "--corpus", "voices", "--dev", "0", "--test", "0")
+    voxloom.json("study", "far", "--external")
+
+    def change(code):
+        assert voxloom("shell", "-c", code).returncode == 0
+
+    change(
+        "from simulation.services.external import ask; ask(Study.objects.get());"
+        "run = Run.objects.create(kind='train', options={}, queue='gpu');"
+        "model = Dataset.objects.get().trained_models.create(name='m', trained_on=[], recipe={}, run=run);"
+        "model.points.create(step=1, loss=3)"
+    )
+    with watched(voxloom) as page:
+        open_page(page, "timing")
+        expect(page.locator("#trials")).to_contain_text("pending", timeout=30_000)
+        voxloom.sql("UPDATE simulation_trial SET state = 'failed', error = 'out of memory'")
+        expect(page.locator("#trials")).to_contain_text("out of memory", timeout=20_000)
+        open_page(page, "experiments")
+        losses = "losses => String(document.querySelector('#loss .js-plotly-plot')?.data?.[0].y) === losses"
+        page.wait_for_function(losses, arg="3")
+        voxloom.sql("INSERT INTO training_point (model_id, step, loss) VALUES (1, 2, 2)")
+        page.wait_for_function(losses, arg="3,2")
+
+
+CONTRAST = """element => {
+  const pen = new OffscreenCanvas(1, 1).getContext("2d");
+  const lightness = (colours) => {
+    for (pen.fillStyle of ["white", ...colours]) pen.fillRect(0, 0, 1, 1);
+    const [red, green, blue] = [...pen.getImageData(0, 0, 1, 1).data].map((part) => (part / 255) ** 2.2);
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05;
+  };
+  const behind = [];
+  for (let at = element; at; at = at.parentElement) behind.unshift(getComputedStyle(at).backgroundColor);
+  const ink = getComputedStyle(element)[element instanceof SVGElement ? "fill" : "color"];
+  return lightness([...behind, ink]) / lightness(behind);
+}"""
+
+
+@pytest.mark.slow
+def test_text_stands_out_from_its_ground_in_dark_mode(voxloom):
+    with watched(voxloom) as page:
+        page.emulate_media(color_scheme="dark")
+        open_page(page, "timing")
+        page.locator("#choose-set button").first.click()
+        texts = [
+            *(".xtick text", ".legend text", ".g-ytitle text", ".vl-note", ".vl-svg", ".vl-card a"),
+            *(".ag-cell", ".ag-header-cell-text", ".ag-paging-row-summary-panel"),
+            *("#choose-set button span span", "[role=option] span:last-child", ".dash-slider-mark-outside-selection"),
+        ]
+        contrasts = {text: page.locator(text).first.evaluate(CONTRAST) for text in texts}
+        assert {text: contrast for text, contrast in contrasts.items() if contrast < 4.5} == {}
 
 
 @pytest.mark.slow
@@ -98,7 +177,7 @@ def use_every_page(voxloom):
         choose(page, "set", "demo-calls@1 dev")
         choose(page, "metric", "cpWER")
         expect(page.locator("#lanes-A")).to_contain_text("wrong")
-        page.get_by_role("link", name="Review the reference").first.click()
+        page.locator(".vl-review a").first.click()
         page.wait_for_url("**/review/?segment=*")
 
         open_page(page, "corpus")

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from benchmarks.callbacks import CALLBACK, components, page_request, rows_request
+from benchmarks.dashboard import add_ablation
 from corpus.models import Cut, Dataset, Segment, Session, Speaker
 from dashboard.catalogue import PAGES
 from tests.corpus.clips import freeze, ingest, manifest, people, run
@@ -150,6 +151,21 @@ def test_seeds_are_one_row_with_the_settings_that_differ_and_other_scores_stay_a
     rows = downloaded(admin_client, "experiments", "comparison")
     assert sorted((row["Seeds"], row["Learning rate"]) for row in rows) == [("1", "0.0001"), ("2", "1e-05")]
     assert not {"Batch size", "Seed"} & rows[0].keys()
+
+
+def test_each_segment_of_a_window_can_be_sent_to_review(talk, admin_client, tmp_path):
+    freeze(corpus=["talk"], windows=True, benchmark=True)
+    (file := tmp_path / "heard.txt").write_text("".join(f"{cut.name} hello\n" for cut in Cut.objects.all()))
+    run(jobs.evaluate, model=str(file), dataset="set")
+    links = [link["href"].partition("?segment=")[2] for link in components(drawn(admin_client, "errors"), "A")]
+    assert Cut.objects.count() < Segment.objects.count()
+    assert sorted(map(int, filter(None, links))) == sorted(Segment.objects.values_list("pk", flat=True))
+
+
+def test_an_ablation_with_no_llm_is_not_drawn_as_real_speech_only(scored, admin_client):
+    add_ablation(list(scored.values()), llms=["none", "org/large"])
+    ticks = figures(admin_client, "augmentation")["llm"]["layout"]["xaxis"]["ticktext"]
+    assert ticks == ["real only", "no LLM", "large"]
 
 
 def test_a_grid_gets_one_page_in_the_order_that_it_asks_for(scored, admin_client):

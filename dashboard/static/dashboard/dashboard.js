@@ -16,7 +16,7 @@
           query.delete(id.control);
           for (const part of value.length === 0 ? [""] : [value].flat()) query.append(id.control, part);
         }
-        query.delete("from");
+        for (const name of [...query.keys()]) if (name === "from" || name.endsWith(".page")) query.delete(name);
         return `?${query}`;
       },
       followBar: () => triggers().forEach(({ value }) => follow(value.points[0].customdata)),
@@ -26,6 +26,21 @@
           const grid = document.getElementById(id.name).querySelector("[id*='\"table\"']");
           if (value && grid) dash_ag_grid.getApi(JSON.parse(grid.id))?.refreshInfiniteCache();
         }),
+    },
+  });
+  window.dashAgGridFunctions = Object.assign(window.dashAgGridFunctions ?? {}, {
+    // Dash is not told, since the grid shows this already and nothing else on the page depends on it.
+    gridToUrl({ api, context: { table } }) {
+      if (api.isDestroyed() || !api.isLastRowIndexKnown()) return;
+      const url = new URL(location);
+      const page = api.paginationGetCurrentPage();
+      const order = api.getColumnState().find(({ sort }) => sort);
+      const state = { page: page && page + 1, sort: order && (order.sort === "desc" ? "-" : "") + order.colId };
+      for (const [name, value] of Object.entries(state)) {
+        if (value) url.searchParams.set(`${table}.${name}`, value);
+        else url.searchParams.delete(`${table}.${name}`);
+      }
+      if (url.href !== location.href) history.replaceState(history.state, "", url);
     },
   });
   document.addEventListener("click", (event) => {
