@@ -6,11 +6,11 @@ from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from corpus.filters import CORPORA, Split
 from corpus.option_types import DatasetName, Encoding, IsFromWeb, ModelName, Name, SourcePath
+from simulation.timing import DEFAULT_PROFILE
 from training.options import NormaliserName, Tuning
 from voxloom.jobs.filtering import Id, Text
 from voxloom.jobs.registry import Options, Positional
 
-DEFAULT_PROFILE = "default"
 _LARGEST_THETA = 1000
 
 

@@ -7,8 +7,7 @@ from typing import Any
 from django.db import connection
 
 from simulation.models import TimingConfig, TimingProfile
-from simulation.options import DEFAULT_PROFILE
-from simulation.timing import SHIPPED
+from simulation.timing import DEFAULT_PROFILE, SHIPPED
 from voxloom.speech.errors import VoxloomError
 
 

@@ -2,4 +2,5 @@
 
 from pathlib import Path
 
+DEFAULT_PROFILE = "default"
 SHIPPED = Path(__file__).with_name("default_profile.json")
