@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 def follow(page, *names):
     for name in names:
         page.get_by_role("link", name=name, exact=True).first.click()
+        page.wait_for_load_state()
 
 
 def beside(page, listing, record, link):

@@ -38,8 +38,8 @@ def elderly_speech(data):
         "COMMON_VOICE": data / "common-voice" / "en-newer",
         "AGE": 60,
         # These leave a woman and a man in train, and enough speakers in test for an interval.
-        "DEV": 0.05,
-        "TEST": 0.5,
+        "DEV": 0.03,
+        "TEST": 0.45,
         "LLM": "HuggingFaceTB/SmolLM2-135M-Instruct",
         "VERIFIER": "openai/whisper-base",
         "VOICES": 1,

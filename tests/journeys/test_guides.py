@@ -41,7 +41,7 @@ def test_sittings_become_a_compared_model_and_a_dataset_for_the_hub(voxloom, sit
         'SELECT start / 16000.0::float, "end" / 16000.0::float, name '
         "FROM corpus_segment JOIN corpus_speaker ON corpus_speaker.id = speaker_id"
     ):
-        spoke = {word["speaker"] for word in truth if start < word["start"] and word["end"] < end}
+        spoke = {word["speaker"] for word in truth if word["speaker"] and start < word["start"] and word["end"] < end}
         assert spoke == {speaker.partition(",")[0]}
 
     with serving(voxloom, *reader.take("serve").split()[2:]) as site, browser_page() as page:
@@ -130,8 +130,8 @@ def test_labels_and_utterances_become_conversations_and_an_analysed_search(voxlo
     assert talk["drawn"]["overlap_rate"] == pytest.approx(talk["asked"]["overlap_rate"], abs=0.05)
     reader.run("export")
     measured = voxloom.json("timing", tmp_path / "talk")
-    assert measured["speaker_changes"] == talk["placed"]["speaker_changes"] > 0
-    assert measured["overlap_rate"] == pytest.approx(talk["placed"]["overlap_rate"])
+    assert measured["speaker_changes"] == talk["measured"]["speaker_changes"] > 0
+    assert measured["overlap_rate"] == pytest.approx(talk["measured"]["overlap_rate"])
     assert len(list((tmp_path / "talk").rglob("*.wav"))) == measured["recordings"]
 
     reader.run("ingest")
