@@ -11,9 +11,7 @@ RUN pip install --no-cache-dir uv \
     && install -d -o voxloom -g voxloom /data /home/voxloom/.cache
 
 USER voxloom
-# faster-whisper looks for cuBLAS and cuDNN on the library path.
-ENV VOXLOOM_HOME=/data \
-    LD_LIBRARY_PATH=/usr/local/lib/python3.12/site-packages/nvidia/cublas/lib:/usr/local/lib/python3.12/site-packages/nvidia/cudnn/lib
+ENV VOXLOOM_HOME=/data
 EXPOSE 8000
 ENTRYPOINT ["voxloom"]
 CMD ["--help"]

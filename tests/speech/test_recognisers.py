@@ -1,5 +1,9 @@
 import functools
+import os
 import shutil
+import subprocess
+import sys
+from importlib.metadata import distributions
 
 import numpy as np
 import pytest
@@ -65,6 +69,12 @@ def test_int8_products_are_close_to_the_exact_ones(monkeypatch, flags):
     monkeypatch.setattr(int8, "cpu_flags", lambda: flags)
     int8.quantise(model)
     assert 0 < (model(values) - exact).norm() / exact.norm() < 0.05
+
+
+@pytest.mark.skipif(not any(distributions(name="nvidia-cublas-cu12")), reason="this torch has no CUDA 12")
+def test_whisper_can_find_cublas_with_no_library_path():
+    script = "import ctypes, voxloom.speech.recognisers.whisper as w; w.load_cublas(); ctypes.CDLL('libcublas.so.12')"
+    assert subprocess.run([sys.executable, "-c", script], env=os.environ | {"LD_LIBRARY_PATH": ""}).returncode == 0
 
 
 def test_whisper_tries_again_where_it_repeats_itself_without_end():

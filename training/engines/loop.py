@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+import os
 import random
 import shutil
 import time
@@ -224,6 +225,9 @@ class Training:
 def _accelerator(plan: Plan) -> tuple[Any, str]:
     asked: Any = plan.device
     device, precision = Hardware(asked).chosen_device(has_gpu=torch.cuda.is_available()), plan.recipe.precision
+    # NCCL refuses two processes on one GPU, and says so only at the first step.
+    if device == "cuda" and int(os.environ.get("LOCAL_WORLD_SIZE", 1)) > (gpus := torch.cuda.device_count()):
+        raise VoxloomError(f"each process needs a GPU of its own, and this host has {gpus}; lower --processes")
     if precision == "auto":
         precision = (
             "bfloat16" if has_bfloat16(device) else "float16" if device == "cuda" and not plan.fsdp else "float32"

@@ -32,6 +32,8 @@ def load_whisper(kind: type[WhisperModel], folder: Path, hardware: Hardware, *, 
     if "avx512_bf16" in cpu_flags():
         os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
     device = hardware.chosen_device(has_gpu=ctranslate2.get_cuda_device_count() > 0)
+    if device == "cuda":
+        load_cublas()
     supported = ctranslate2.get_supported_compute_types(device)
     fastest = ["float16", "float32"] if device == "cuda" else ["int8", "float32"]
     wanted = fastest if hardware.precision == "auto" else [hardware.precision]
@@ -46,6 +48,11 @@ def load_whisper(kind: type[WhisperModel], folder: Path, hardware: Hardware, *, 
         cpu_threads=usable_cores() // workers,
         num_workers=workers,
     )
+
+
+def load_cublas() -> None:
+    """CTranslate2 asks for it by name. It comes in torch's wheels, on no library path, and importing torch loads it."""
+    import torch  # noqa: F401
 
 
 def whisper_code(model: WhisperModel, language: str) -> str:
