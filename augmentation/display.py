@@ -69,7 +69,7 @@ def ablation_lines(report: Mapping[str, Any]) -> Iterator[str]:
     yield (
         f"{metric_name(report['metric'])} on the {report['test_cuts']:,} test cuts of {report['test']}, with the "
         f"normaliser {report['normaliser']}. "
-        f"Each model had {report['steps']:,} steps in batches of {report['batch_size']}."
+        f"Steps for each model: {report['steps']:,}, in batches of {report['batch_size']}."
     )
     if report["best"]:
         yield f"The weights of the best on dev are kept: {report['best']}."

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, StringConstraints, ValidationInfo, m
 from augmentation.defaults import OPENVOICE, PIPER
 from augmentation.planning.grid import Condition
 from corpus.filters import CORPORA, Age
-from corpus.option_types import DatasetName, Language, ModelName, Name
+from corpus.option_types import DATASET_NAMES, DatasetName, Language, ModelName, Name
 from training.options import NormaliserName, Tuning
 from voxloom.jobs.filtering import Id, Text
 from voxloom.jobs.registry import FROM_WEB, Options, Positional
@@ -103,7 +103,7 @@ class Making(Options):
 
 
 class _Augmented(Options):
-    dataset: Annotated[Name, Positional]
+    dataset: Annotated[Name, Positional, DATASET_NAMES]
     """The real speech, as NAME or NAME@VERSION."""
     name: DatasetName
     """What to call the dataset of real and synthetic speech."""
@@ -136,13 +136,13 @@ class SpeakOptions(Options):
 
 
 class _Ablated(Options):
-    dataset: Annotated[Name, Positional]
+    dataset: Annotated[Name, Positional, DATASET_NAMES]
     """The real speech, as NAME or NAME@VERSION."""
     name: Annotated[DatasetName, StringConstraints(max_length=60)]
-    """What to call it. The same name again goes on, or adds to it."""
+    """What to call it. The same name again goes on, or adds to it; with no other option, it shows the table."""
     model: list[ModelName] = Field([], max_length=20)
     """A model to fine-tune (default: openai/whisper-small)."""
-    test: Name | None = None
+    test: Annotated[Name | None, DATASET_NAMES] = None
     """The dataset whose test split is scored (default: the same)."""
     condition: list[Condition] = []
     """One to run besides untouched, real and paraphrase (default: all)."""

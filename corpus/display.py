@@ -28,7 +28,11 @@ def report_rows(name: str, report: Mapping[str, Any]) -> Iterator[tuple[str, ...
 
 def _losses(amounts: Mapping[str, float], spelled: Callable[[float], str]) -> str:
     largest_first = sorted(amounts.items(), key=lambda item: -item[1])
-    return "; ".join(f"{spelled(amount)} {Reason(reason).words}" for reason, amount in largest_first if amount >= 0.5)
+    return "; ".join(
+        f"{spelled(amount)} {Reason(reason).words}" + ", which stay as they are" * (reason == Reason.CURATED)
+        for reason, amount in largest_first
+        if amount >= 0.5
+    )
 
 
 type Rows = Sequence[Sequence[str]]

@@ -64,7 +64,8 @@ def numbers(values: Sequence[float] | None) -> str:
 
 def study_lines(report: Mapping[str, Any]) -> Iterator[str]:
     if winner := next((trial for trial in report["trials"] if trial["number"] == report["winner"]), None):
-        yield f"The winner on dev is trial {winner['number']}: θ = {numbers(winner['theta'])}."
+        best = "best so far" if report["to_come"] else "winner"
+        yield f"The {best} on dev is trial {winner['number']}: θ = {numbers(winner['theta'])}."
     if report["best_model"]:
         yield f"Its weights are kept, as {report['best_model']}."
     if report.get("has_lost_consent"):
@@ -100,7 +101,7 @@ def _trial_rows(report: Mapping[str, Any]) -> Rows:
         nearest = min(found.get("distances", {}).items(), key=lambda item: item[1], default=None)
         rows.append(
             (
-                *(str(trial["number"]), trial["kind"]),
+                *(str(trial["number"]), _kind(trial["kind"])),
                 *(_cell(found.get(key), form) for key, (_, form) in TRIAL_FIGURES.items()),
                 _cell(volumes.get(trial["number"]), ".5f"),
                 "Pareto" if trial["number"] in front else trial["state"].replace("done", ""),

@@ -5,11 +5,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
 from corpus.filters import CORPORA, Split
-from corpus.option_types import DatasetName, Encoding, IsFromWeb, ModelName, Name, SourcePath
+from corpus.option_types import DATASET_NAMES, DatasetName, Encoding, IsFromWeb, ModelName, Name, SourcePath
+from simulation.models import TimingProfile
 from simulation.timing import DEFAULT_PROFILE
-from training.options import NormaliserName, Tuning
+from training.options import MODEL_NAMES, NormaliserName, Tuning
 from voxloom.jobs.filtering import Id, Text
-from voxloom.jobs.registry import Options, Positional
+from voxloom.jobs.registry import Options, Positional, Suggesting
 
 _LARGEST_THETA = 1000
 
@@ -57,7 +58,7 @@ class TimingOptions(Options):
 class Setting(Options):
     """What a study passes on to each simulation."""
 
-    profile: Name = DEFAULT_PROFILE
+    profile: Annotated[Name, Suggesting(lambda: TimingProfile.objects.values_list("name", flat=True))] = DEFAULT_PROFILE
     """As `timing --name` stored it."""
     speakers: list[Annotated[int, Field(ge=2, le=8)]] = Field([], max_length=100)
     """How many are in a conversation, from 2 to 8 (default: 2). Several numbers are drawn evenly."""
@@ -87,7 +88,7 @@ class Setting(Options):
 
 
 class _Simulated(Options):
-    dataset: Annotated[Name, Positional]
+    dataset: Annotated[Name, Positional, DATASET_NAMES]
     """The utterances of single speakers, as NAME or NAME@VERSION."""
     name: DatasetName
     """What to call the dataset of conversations."""
@@ -128,17 +129,17 @@ class SimulateOptions(Setting, _Simulated):
 class _Studied(Options):
     name: Annotated[DatasetName, Positional, StringConstraints(max_length=60)]
     """What to call it. With its name alone, it goes on as it was set up."""
-    dataset: Name | None = None
+    dataset: Annotated[Name | None, DATASET_NAMES] = None
     """The utterances of single speakers. Its train split is used."""
-    dev: Name | None = None
+    dev: Annotated[Name | None, DATASET_NAMES] = None
     """Windows of real conversations. Its dev split steers the search."""
-    test: Name | None = None
+    test: Annotated[Name | None, DATASET_NAMES] = None
     """The dataset whose test split is scored, and steers nothing (default: the same)."""
-    model: ModelName = ""
+    model: Annotated[ModelName, MODEL_NAMES] = ""
     """The Whisper or NeMo model that each trial starts from."""
     hours: Hours | None = None
     """Of speech in each trial (default: one pass over the utterances)."""
-    real: Name | None = None
+    real: Annotated[Name | None, DATASET_NAMES] = None
     """A dataset whose train split is added to each trial's."""
     trials: Annotated[int, Field(ge=1, le=500)] | None = None
     """How many to search, besides the controls (default: 25). Raise it to extend a study."""

@@ -7,7 +7,7 @@ from augmentation.filters import AugmentationFilter
 from augmentation.models import Ablation, Augmentation
 from corpus.admin.pages import CorpusRecordAdmin, links, paragraphs, table, tables
 from voxloom.jobs.filtering import NameFilter
-from voxloom.jobs.records import link, link_to_start
+from voxloom.jobs.records import link, link_to_dashboard, link_to_start
 
 
 @admin.register(Augmentation)
@@ -56,7 +56,10 @@ class AblationAdmin(CorpusRecordAdmin):
 
     @admin.display(description="go to")
     def go_to(self, ablation: Ablation) -> str:
-        return link_to_start("Go on, or add to it", "ablate", ablation.options)
+        return links(
+            link_to_dashboard("augmentation", ablation=ablation.pk),
+            link_to_start("Go on, or add to it", "ablate", ablation.options),
+        )
 
     @admin.display(description="scores")
     def scores(self, ablation: Ablation) -> str:

@@ -1,6 +1,7 @@
 """An ablation: the datasets of its conditions, and a model for each at the same number of steps."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from augmentation.defaults import llm_for
 from augmentation.models import Ablation
@@ -31,6 +32,8 @@ def run_ablation(
     options: AblateOptions, augment: Job[AugmentOptions], cell: Job[CellOptions], progress: Progress
 ) -> Outcome:
     dataset, models = dataset_named(options.dataset), list(dict.fromkeys(options.model or [_USUAL_MODEL]))
+    if earlier := _named_alone(options, dataset):
+        return Outcome(earlier)
     test = dataset_named(options.test) if options.test else dataset
     if not (test_cuts := test.cuts.usable().filter(split=TEST).count()):
         raise VoxloomError(f"{test} has no test split to score; name a dataset that has one with --test")
@@ -76,6 +79,20 @@ def run_ablation(
     with progress.commit():
         ablation.save(update_fields=["report"])
     return Outcome(ablation.report, [problem for outcome in outcomes for problem in outcome.problems])
+
+
+def _named_alone(options: AblateOptions, dataset: Dataset) -> dict[str, Any] | None:
+    """With no other option, the name of an ablation that had some asks for its table, and not for the default grid."""
+    stored = Ablation.objects.filter(name=options.name, dataset=dataset).first()
+    if not stored or _has_choices(options) or not _has_choices(AblateOptions(**stored.options)):
+        return None
+    if not stored.report:
+        raise VoxloomError(f"the ablation {stored.name!r} is not finished; give all its options again to go on")
+    return dict(stored.report)
+
+
+def _has_choices(options: AblateOptions) -> bool:
+    return bool(options.model_dump(exclude_defaults=True, exclude={"dataset", "name", "is_from_web"}))
 
 
 def _augmenting(data: Data, options: AblateOptions, dataset: Dataset, test: Dataset) -> AugmentOptions:

@@ -65,7 +65,7 @@ class Group:
             remedy = "Record consent to cloning in the admin, lower" if self._needs_cloning else "Lower"
             raise VoxloomError(
                 f"the pool of voices aged {ages}{accent} cannot be filled: {'; '.join(lacks)}. {remedy} --women "
-                "or --men, widen --min-age, or add a --voice-corpus"
+                "or --men (for ablate, --pool), widen --min-age, or add a --voice-corpus"
             )
         return [chosen for pair in itertools.zip_longest(*by_gender.values()) for chosen in pair if chosen]
 

@@ -9,7 +9,7 @@ from simulation.models import Study, Trial
 from training.display import percent
 from voxloom.jobs.filtering import NameFilter
 from voxloom.jobs.queueing import cancel
-from voxloom.jobs.records import CONTROL_RUNS, link
+from voxloom.jobs.records import CONTROL_RUNS, link, link_to_dashboard
 from voxloom.speech.errors import VoxloomError
 
 
@@ -41,6 +41,7 @@ class StudyAdmin(CorpusRecordAdmin):
     @admin.display(description="go to")
     def go_to(self, study: Study) -> str:
         return links(
+            link_to_dashboard("timing", study=study.pk, profile=study.profile.name),
             link("Trials", "simulation_trial_changelist", study=study.pk),
             link("Go on, or extend it", "jobs_run_start", "study", name=study.name, trials=study.options["trials"]),
         )

@@ -27,6 +27,7 @@ def run_trial(options: TrialOptions, progress: Progress) -> Outcome:
     with advisory_lock(f"trial {options.number} of study {options.study}"):
         if (trial := search.study.trials.get(number=options.number)).state != Trial.State.PENDING:
             return Outcome({})
+        progress.begin(f"Trial {trial.number}: {trial.get_kind_display()}")
         try:
             _try(trial, search, progress)
         except RunLostError:

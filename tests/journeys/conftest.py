@@ -11,7 +11,7 @@ from tests.sample import TINY
 
 
 @pytest.fixture
-def sittings(data, voxloom, tmp_path):
+def sittings(data, tmp_path):
     """The first seven minutes of a noisy sitting, in which eleven people speak."""
     folder = tmp_path / "sittings"
     folder.mkdir()
@@ -28,7 +28,6 @@ def sittings(data, voxloom, tmp_path):
         # So little training does not lower a dev error, and `train` would keep the weights that it began with.
         "DEV": 0,
         "TEST": 0.6,
-        "MODELS": voxloom.home / "models",
     }
 
 

@@ -30,10 +30,6 @@ def ingest(page, **options):
     queue(page, **options)
 
 
-def open_dashboard(page, name):
-    page.locator(f"a[href='/dashboard/{name}/']").first.click()
-
-
 def test_sittings_become_a_compared_model_and_an_export(page, voxloom, sittings):
     source = {"folder": sittings["SITTINGS"], "corpus": "council", "language": sittings["LANGUAGE_CODE"]}
     follow(page, "Corpora", "Build from a folder")
@@ -44,18 +40,12 @@ def test_sittings_become_a_compared_model_and_an_export(page, voxloom, sittings)
     beside(page, "Datasets", "sittings@1", "Train")
     queue(page, model=sittings["MODEL"], name="tuned", epochs=sittings["EPOCHS"])
     beside(page, "Trained models", "tuned", "Evaluate")
-    queue(page, and_model=sittings["MODEL"])
+    queue(page)
+    follow(page, "Compare with its base")
+    expect(page.locator("#main")).to_contain_text(re.compile(r"B: tuned.*95% interval: [-+]\d", re.S), timeout=60_000)
 
-    follow(page, "Evaluations")
-    page.locator("#action-toggle").check()
-    page.select_option("select[name=action]", label="Compare two")
-    page.get_by_role("button", name="Run").click()
-    expect(page.locator("#main")).to_contain_text(re.compile(r"95% interval: [-+]\d"), timeout=60_000)
-
-    follow(page, "Trained models", "tuned")
-    folder = page.get_by_text(str(sittings["MODELS"])).first.inner_text().strip()
-    follow(page, "Corpora", "Build from a folder")
-    queue(page, **source, recogniser=folder)
+    follow(page, "Trained models", "tuned", str(sittings["SITTINGS"]))
+    queue(page)
     assert latest_result(voxloom, "build")["recogniser"].endswith("tuned")
 
     beside(page, "Datasets", "sittings@1", "Export")
@@ -80,21 +70,19 @@ def test_common_voice_becomes_an_ablation(page, voxloom, elderly_speech):
     clip.click()
     expect(clip).to_have_attribute("data-state", "playing", timeout=60_000)
 
-    follow(page, "Runs", "Ablate")
+    beside(page, "Datasets", "elderly@1", "Ablate")
     training = {"model": given["MODEL"], "epochs": given["EPOCHS"], "seeds": given["SEEDS"]}
-    queue(
-        page, dataset="elderly", name="elders", pool=f"{voices}+{voices}", condition="paraphrase", **shared, **training
-    )
+    queue(page, name="elders", pool=f"{voices}+{voices}", condition="paraphrase", **shared, **training)
     [row] = [row for row in latest_result(voxloom, "ablate")["rows"] if row["condition"] == "paraphrase"]
     follow(page, "Ablations", "elders")
     expect(page.get_by_role("row", name=row["label"]).first).to_contain_text(f"{row['rate']:.2%}")
-    open_dashboard(page, "augmentation")
+    follow(page, "Dashboard")
     expect(page.get_by_role("row", name=row["label"]).first).to_contain_text(f"{row['rate']:.2%}", timeout=60_000)
 
 
 def test_labels_and_utterances_become_conversations_and_a_search(page, voxloom, conversations):
     given = conversations
-    follow(page, "Runs", "Timing")
+    page.locator("#start").get_by_role("link", name="Timing").click()
     queue(page, files=given["LABELS"], name="mine")
     ingest(page, path=given["UTTERANCES"], corpus="read-speech", language=given["LANGUAGE_CODE"])
     beside(page, "Corpora", "read-speech", "Freeze")
@@ -118,5 +106,5 @@ def test_labels_and_utterances_become_conversations_and_a_search(page, voxloom, 
     assert (study["profile"], [trial["state"] for trial in study["trials"]]) == ("mine", ["done"] * given["TRIALS"])
     follow(page, "Studies", "search")
     expect(page.locator("#main")).to_contain_text(study["best_model"])
-    open_dashboard(page, "timing")
+    follow(page, "Dashboard")
     expect(page.get_by_text(study["best_model"]).first).to_be_visible(timeout=60_000)

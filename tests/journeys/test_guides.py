@@ -52,7 +52,7 @@ def test_sittings_become_a_compared_model_and_a_dataset_for_the_hub(voxloom, sit
     assert texts.keys() == {"accepted", "rejected"}
 
     frozen = reader.job("dataset")
-    assert reader.run("train").splitlines()[-1] == str(sittings["MODELS"] / "tuned")
+    assert reader.run("train").splitlines()[-1] == str(voxloom.home / "models" / "tuned")
     reader.run("evaluate")
     printed, compared = reader.run("compare"), voxloom.json("compare", TINY, "tuned")
     low, high = compared["interval"]
@@ -64,10 +64,12 @@ def test_sittings_become_a_compared_model_and_a_dataset_for_the_hub(voxloom, sit
     assert f"{100 * low:+.2f} to {100 * high:+.2f}" in printed
 
     rebuilt = reader.job("build")
-    assert rebuilt["recogniser"].endswith("tuned")
+    assert rebuilt["recogniser"] == "tuned"
+    assert rebuilt["sessions"][0]["earlier_alignment"]["kept_s"] == built["sessions"][0]["alignment"]["kept_s"]
     assert rebuilt["hours"] > 0.9 * built["hours"]
     assert voxloom.sql(JUDGED, "") == judged
     refrozen = reader.job("dataset")
+    assert not any("another split" in note for note in refrozen["notes"])
 
     reader.run("export")
     loaded = datasets.load_dataset(str(tmp_path / "sittings-data"), cache_dir=str(tmp_path / "cache"))
@@ -111,11 +113,11 @@ def test_common_voice_becomes_an_ablation_of_synthetic_elderly_speech(voxloom, e
     low, high = rows["paraphrase"]["interval"]
     assert low <= rows["paraphrase"]["difference"] <= high
     assert (voxloom.home / "models" / ablation["best"]).is_dir()
-    assert reader.left == []
 
     points = voxloom.sql("SELECT id FROM training_point ORDER BY id")
     reader.left.append(again)
-    assert reader.job("ablate")["rows"] == ablation["rows"]
+    assert reader.job("ablate")["rows"] == reader.job("ablate")["rows"] == ablation["rows"]
+    assert reader.left == []
     assert voxloom.sql("SELECT id FROM training_point ORDER BY id") == points
 
 

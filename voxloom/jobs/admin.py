@@ -5,7 +5,6 @@ from django.apps import apps
 from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.core.management import get_commands, load_command_class
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -14,7 +13,7 @@ from django.urls import URLPattern, path, reverse
 from django.views.decorators.http import require_POST
 
 from voxloom.jobs import queueing
-from voxloom.jobs.commands import JobCommand
+from voxloom.jobs.commands import result_text
 from voxloom.jobs.flags import is_list
 from voxloom.jobs.forms import JobForm
 from voxloom.jobs.models import Run, Worker
@@ -114,7 +113,7 @@ class RunAdmin(RecordAdmin):
             "state": status.state_of(run).label,
             "place": place(run),
             "steps": run.children.count(),
-            "result": run.result and _shown(run),
+            "result": run.result and result_text(run.kind, run.result, width=130),
             "made": run.result and list(self._made(request, run)),
             "may_control": self.has_control_permission(request),
         }
@@ -143,12 +142,6 @@ class RunAdmin(RecordAdmin):
                 self.log_change(request, run, order)
             except VoxloomError as error:
                 messages.warning(request, str(error))
-
-
-def _shown(run: Run) -> str:
-    """Its result, as the command of the same name prints it."""
-    command = load_command_class(app, run.kind) if (app := get_commands().get(run.kind)) else None
-    return command.as_text(run.result or {}, width=130) if isinstance(command, JobCommand) else ""
 
 
 def _suggested(options: type[Options], request: HttpRequest) -> dict[str, Any]:

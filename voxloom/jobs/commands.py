@@ -7,6 +7,7 @@ from contextlib import contextmanager, redirect_stdout
 from typing import Any, ClassVar, NoReturn
 
 from django.conf import settings
+from django.core.management import get_commands, load_command_class
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.utils.module_loading import import_string
 from rich.console import Console
@@ -126,6 +127,12 @@ class JobCommand(VoxloomCommand):
 
     def show_result(self, report: dict[str, Any], console: Console) -> None:
         raise NotImplementedError
+
+
+def result_text(kind: str, result: dict[str, Any], *, width: int) -> str:
+    """As the job's command prints it. A step has none."""
+    command = load_command_class(app, kind) if (app := get_commands().get(kind)) else None
+    return command.as_text(result, width=width) if isinstance(command, JobCommand) else ""
 
 
 def run_in_foreground[O: Options](job: Job[O], options: O) -> Outcome:

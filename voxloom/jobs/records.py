@@ -28,7 +28,14 @@ _LONGEST_LINE = 500
 
 
 def link(words: object, page: str, /, *arguments: object, **query: Any) -> SafeString:
-    url = reverse(f"admin:{page}", args=arguments, query=query)
+    return _link(words, reverse(f"admin:{page}", args=arguments, query=query))
+
+
+def link_to_dashboard(page: str, /, **query: Any) -> SafeString:
+    return _link("Dashboard", reverse("dashboard", args=[page], query=query))
+
+
+def _link(words: object, url: str) -> SafeString:
     return format_html('<a class="text-primary-600" href="{}">{}</a>', url, words)
 
 

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 
 from voxloom.jobs import queueing
-from voxloom.jobs.commands import VoxloomCommand
+from voxloom.jobs.commands import VoxloomCommand, result_text
 from voxloom.jobs.models import Run
 from voxloom.jobs.reaping import reap_silent_runs
 from voxloom.jobs.registry import Outcome
@@ -21,7 +21,7 @@ class Command(VoxloomCommand):
     help = "List runs, or show, follow, cancel or retry one."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("run", nargs="?", type=int, help="Show this one, with its steps and its log.")
+        parser.add_argument("run", nargs="?", type=int, help="Show this one, with its steps, its log and its result.")
         order = parser.add_mutually_exclusive_group()
         order.add_argument("--cancel", action="store_true", help="Stop it, its steps, and the runs that wait for it.")
         order.add_argument("--retry", action="store_true", help="Queue it again; it goes on from what it had saved.")
@@ -75,6 +75,8 @@ class Command(VoxloomCommand):
         console.print(table if rows else "No job has been run yet.", soft_wrap=False)
         if report.get("log") and not self._is_log_shown:
             console.print(f"\n{report['log']}{report['error']}".rstrip())
+        if report.get("result"):
+            console.print(f"\n{result_text(report['kind'], report['result'], width=console.width)}".rstrip())
 
     def _follow(self, run: Run) -> None:
         shown, doing = "", ""
