@@ -45,6 +45,7 @@ browser: .venv/.everything
 
 bench: .venv/.everything
 	$(BIN)/python -m benchmarks.build_speed
+	$(BIN)/python -m benchmarks.doors
 	$(BIN)/python -m benchmarks.growth
 	$(BIN)/python -m benchmarks.workers
 	$(BIN)/python -m benchmarks.exchange

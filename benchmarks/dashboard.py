@@ -14,7 +14,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from benchmarks.callbacks import CALLBACK, components, page_request, rows_request
-from benchmarks.scale import Site, generated_home, serving
+from benchmarks.scale import generated_home
+from benchmarks.serving import Site, serving
 
 if TYPE_CHECKING:
     from training.models import Evaluation

@@ -1,33 +1,14 @@
 """Ingesting clips and exporting them as 16 kHz WAV, beside Lhotse with the same number of processes."""
 
-import json
 import sys
 import tempfile
 from pathlib import Path
 
-import numpy as np
-import soundfile
-import soxr
-
-from benchmarks.measuring import VOXLOOM, empty_home, hardware, measure, test_data
-from voxloom.speech.audio import decode
+from benchmarks.inputs import write_clips
+from benchmarks.measuring import VOXLOOM, empty_home, hardware, measure
 
 # As LibriSpeech and Common Voice keep theirs.
 _CORPORA = (("flac", 16000, 600), ("flac", 16000, 6000), ("mp3", 48000, 1200))
-
-
-def write_corpus(folder: Path, ending: str, rate: int, count: int) -> None:
-    """Real read speech. Each use of an utterance starts a sample later, so that no two files are the same."""
-    source = test_data("read-speech")
-    rows = [json.loads(line) for line in (source / "manifest.jsonl").read_text().splitlines()][:600]
-    with (folder / "manifest.jsonl").open("w") as manifest:
-        for number, row in enumerate(rows):
-            audio = soxr.resample(np.concatenate(list(decode(source / row["audio_filepath"]))), 16000, rate)
-            for use in range(count // len(rows)):
-                soundfile.write(folder / (name := f"{number}-{use}.{ending}"), audio[use:], rate)
-                print(
-                    json.dumps({"audio_filepath": name, "text": row["text"], "speaker": row["speaker"]}), file=manifest
-                )
 
 
 def compare(folder: Path, processes: int) -> str:
@@ -52,7 +33,7 @@ def main() -> None:
     print(hardware())
     for ending, rate, count in _CORPORA:
         with tempfile.TemporaryDirectory() as folder:
-            write_corpus(Path(folder), ending, rate, count)
+            write_clips(Path(folder), count, ending=ending, rate=rate)
             for processes in (1, 2):
                 print(
                     f"{count:,} {ending} clips, processes {processes}: {compare(Path(folder), processes)}", flush=True

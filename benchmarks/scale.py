@@ -3,11 +3,9 @@
 python -m benchmarks.scale [SEGMENTS [HOME]]. A HOME is kept, and its rows are used again by the next run.
 """
 
-import http.client
 import json
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -15,12 +13,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 import django
-import psutil
 
 from benchmarks.measuring import VOXLOOM, hardware, measure
+from benchmarks.serving import Site, serving
 
 _REPEATS = 20
 _ENOUGH_ROWS = 500_000
@@ -35,31 +33,6 @@ _FILTERS = """
 _OTHER_LISTS = {"corpus": "corpora"} | {
     name: f"{name}s" for name in "speaker session turn recording alignment dataset cut change".split()
 }
-
-
-class Site:
-    def __init__(self, url: str, process: psutil.Process) -> None:
-        from django.contrib.auth.models import User
-        from django.test import Client
-
-        from voxloom.site.accounts import token_for
-
-        (client := Client()).force_login(User.objects.get(username="admin"))
-        cookie, token = client.cookies["sessionid"].value, token_for("admin")
-        self._headers = {
-            "Cookie": f"sessionid={cookie}; csrftoken={'a' * 32}",
-            "X-CSRFToken": "a" * 32,
-            "Authorization": f"Token {token}",
-            "Content-Type": "application/json",
-        }
-        self._address, self.process = urlsplit(url).netloc, process
-
-    def open(self, path: str, method: str = "GET", body: object = None) -> http.client.HTTPResponse:
-        connection = http.client.HTTPConnection(self._address)
-        connection.request(method, quote(path, "/?=&.%,:"), json.dumps(body) if body else None, self._headers)
-        if (response := connection.getresponse()).status != 200:
-            sys.exit(f"{path}: {response.status} {response.read()[:500]!r}")
-        return response
 
 
 def p95_ms(work: Callable[[int], object]) -> float:
@@ -159,16 +132,6 @@ def add_long_recording(folder: Path) -> None:
     starts = range(9 * 3600, 10 * 3600, 120)
     (folder / "long.stm").write_text("".join(f"long 1 reader {start} {start + 20} words\n" for start in starts))
     measure([VOXLOOM, "ingest", folder / "long.stm", "--corpus", "long", "--language", "en"])
-
-
-@contextmanager
-def serving() -> Iterator[Site]:
-    with subprocess.Popen([VOXLOOM, "serve", "--port", "0", "--no-worker", "--json"], stdout=subprocess.PIPE) as server:
-        try:
-            assert server.stdout
-            yield Site(json.loads(server.stdout.readline())["url"], psutil.Process(server.pid))
-        finally:
-            server.terminate()
 
 
 @contextmanager
