@@ -20,7 +20,7 @@ from voxloom.speech.spans import MAX_CLIP, Span
 
 type Matcher = Literal["global", "slopal"]
 
-VERSION = 1
+VERSION = 2
 """Raise it when the same input would be cut differently, so that stored sessions are aligned again."""
 
 _SHARE_OF_SPEECH, _SHARE_OF_TEXT = 0.3, 0.5

@@ -21,6 +21,7 @@ _CLIPPING_RISK = (0, 0.08, 0.13, 0.2, 0.3, 0.6), (0.3, 0.15, 0.05, 0.015, 0.003,
 """The chance that a cut lies within a word, by the seconds of quiet there."""
 _MISHEARD_DOUBT = (0.3, 0.8), (0.15, 0)
 """The chance that a word is paired with the wrong one, by how alike they are."""
+_UNPAIRED_DOUBT = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,9 +48,10 @@ def choose_cuts(passage: Passage, heard: Heard, script: Script, *, max_samples: 
 def _risk(passage: Passage, pause: Floats, stop: Indices) -> Floats:
     """The chance that a cut at each place clips a word, or leaves one on the wrong side."""
     likeness = passage.likeness
-    doubt = np.where(likeness < 0, 0.2, np.interp(likeness, *_MISHEARD_DOUBT))
-    # Beyond its ends the passage vouches for nothing.
-    padded = np.concatenate([[0, 0.04], doubt, [0.04, 0]])
+    doubt = np.where(likeness < 0, _UNPAIRED_DOUBT, np.interp(likeness, *_MISHEARD_DOUBT))
+    # Beyond its ends the passage vouches for nothing. If the sentence goes on there, its next word is an unpaired one.
+    before, after = np.where(stop[[0, -1]] >= Stop.SENTENCE, 0.04, _UNPAIRED_DOUBT)
+    padded = np.concatenate([[0, before], doubt, [after, 0]])
     misplaced = padded[1:-2] + padded[2:-1] + (padded[:-3] + padded[3:]) / 8
     # Where the voice and the text both stop, that is better evidence than the words nearby.
     both_stop = np.minimum(pause / 0.35, 1) * np.array([0, 0.4, 0.85, 0.95])[stop]
