@@ -1,5 +1,6 @@
 """The shape of personal names, in no particular language."""
 
+import functools
 import unicodedata
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ _PART = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}'’]*\.?")
 _INITIALS = regex.compile(r"(?:\p{Lu}\p{M}*[hzž]?\.[ -]?)+")
 _LONGEST_PARTICLE = 3
 _MOST_WORDS = 7
+# A long record names the same few people thousands of times.
+_remembered = functools.lru_cache(maxsize=2**14)
 
 
 class NamePart(NamedTuple):
@@ -19,16 +22,18 @@ class NamePart(NamedTuple):
         return word.startswith(self.folded) if self.is_initial else word == self.folded
 
 
-def name_parts(name: str) -> list[NamePart]:
+@_remembered
+def name_parts(name: str) -> tuple[NamePart, ...]:
     parts = _PART.findall(unicodedata.normalize("NFC", name))
-    return [
+    return tuple(
         NamePart(
             part.rstrip(".").casefold().replace("’", "'"), is_initials(part) or (len(part) == 1 and part.isupper())
         )
         for part in parts
-    ]
+    )
 
 
+@_remembered
 def name_key(name: str) -> str:
     """The same for `J. Novák`, `Novák, J.` and `J.NOVÁK`."""
     return " ".join(sorted(part.folded for part in name_parts(name)))
@@ -38,6 +43,7 @@ def is_initials(text: str) -> bool:
     return bool(_INITIALS.fullmatch(text))
 
 
+@_remembered
 def is_name_like(text: str) -> bool:
     """Capitalised words, with only particles such as `van der` between them."""
     words = text.replace(",", " ").split()
