@@ -12,7 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from corpus.formats.writing import Writing
-from voxloom.speech.audio import Audio, from_pcm16, to_pcm16, to_wav, wav_header
+from voxloom.speech.audio import Pcm16, from_pcm16, to_pcm16, wav_header
 from voxloom.speech.cuts import Cut, Source
 from voxloom.speech.errors import BadFileError, VoxloomError
 from voxloom.speech.parallel import map_in_order
@@ -37,20 +37,21 @@ class Renderer:
         tracks = [(t.source.checksum, t.source.channel, *t.span, t.offset, t.gain_db, t.speed) for t in cut.tracks]
         return hashlib.sha256(repr([tracks, self.rate_of(cut)]).encode()).hexdigest()
 
-    def audio(self, cut: Cut) -> Audio:
-        if (rate := self.rate_of(cut)) == SAMPLE_RATE:
-            return cut.render(self.cache.samples)
-        audio, length = (
-            self.cache.read(cut.tracks[0].source, cut.tracks[0].span, rate),
-            round(cut.length * rate / SAMPLE_RATE),
-        )
-        return np.pad(audio[:length], (0, max(length - len(audio), 0)))
+    def samples(self, cut: Cut) -> Pcm16:
+        if not cut.is_plain:
+            return to_pcm16(cut.render(self.cache.samples))
+        track, rate = cut.tracks[0], self.rate_of(cut)
+        found, length = self.cache.samples(track.source, track.span, rate), round(cut.length * rate / SAMPLE_RATE)
+        return found[:length] if len(found) >= length else np.pad(found, (0, length - len(found)))
+
+    def wav(self, cut: Cut) -> bytes:
+        return wav_header(len(samples := self.samples(cut)), self.rate_of(cut)) + samples.tobytes()
 
     def flac(self, cut: Cut) -> bytes | BadFileError:
         import soundfile
 
         try:
-            soundfile.write(buffer := io.BytesIO(), to_pcm16(self.audio(cut)), self.rate_of(cut), format="FLAC")
+            soundfile.write(buffer := io.BytesIO(), self.samples(cut), self.rate_of(cut), format="FLAC")
         except BadFileError as problem:
             return problem
         return buffer.getvalue()
@@ -59,7 +60,7 @@ class Renderer:
         cut, path = task[0], Path(task[1])
         try:
             if not path.exists():
-                _put(path, lambda partial: partial.write_bytes(to_wav(self.audio(cut), self.rate_of(cut))))
+                _put(path, lambda partial: partial.write_bytes(self.wav(cut)))
         except BadFileError as problem:
             return problem
         return None

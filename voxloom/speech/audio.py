@@ -115,7 +115,8 @@ def resampled(audio: Audio, rate: float, wanted: float = SAMPLE_RATE) -> Audio:
 
 
 def to_pcm16(audio: Audio) -> Pcm16:
-    return np.clip(np.rint(audio * FULL_SCALE), -FULL_SCALE, FULL_SCALE - 1).astype("<i2")
+    scaled = audio * FULL_SCALE
+    return np.rint(scaled, out=scaled).clip(-FULL_SCALE, FULL_SCALE - 1, out=scaled).astype("<i2")
 
 
 def from_pcm16(pcm: Pcm16) -> Audio:
@@ -185,7 +186,11 @@ def _resampled(frames: Iterable[AudioFrame], rate: int) -> Iterator[NDArray[np.f
     queue, resampler = av.AudioFifo(), av.AudioResampler(format="fltp", rate=rate)
 
     def resample(block: AudioFrame | None) -> list[NDArray[np.float32]]:
-        return [frame.to_ndarray().astype(np.float32, copy=False) for frame in resampler.resample(block)]
+        if block is not None and _frame_format(block) == (rate, 1, "s16"):
+            # Setting the resampler up takes half as long as decoding a clip, and here it would only scale.
+            return [from_pcm16(np.frombuffer(block.planes[0], np.int16, block.samples))[None]]
+        converted = (frame.to_ndarray().astype(np.float32, copy=False) for frame in resampler.resample(block))
+        return [np.nan_to_num(channels, copy=False, posinf=0, neginf=0) for channels in converted]
 
     for frame in frames:
         frame.pts = None
@@ -203,7 +208,6 @@ def _chosen(channels: NDArray[np.float32], channel: int | None) -> Audio:
 
 def _mix_down(channels: NDArray[np.float32]) -> Audio:
     """Average the channels, first turning over any that would cancel the loudest."""
-    channels = np.nan_to_num(channels, copy=False, posinf=0, neginf=0)
     if len(channels) == 1:
         return np.asarray(channels[0])
     products = channels @ channels.T
