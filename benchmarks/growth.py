@@ -23,8 +23,9 @@ from benchmarks.measuring import VOXLOOM, empty_home, hardware, measure, sitting
 from corpus.pairing.pairs import pair_folder
 from corpus.transcripts.turns import read_transcript
 from voxloom.speech import activity
-from voxloom.speech.audio import Audio, decode, to_pcm16, wav_header
+from voxloom.speech.audio import decode
 from voxloom.speech.recognisers import Word, load_recogniser
+from voxloom.speech.samples import Audio, to_pcm16, wav_header
 from voxloom.speech.spans import SAMPLE_RATE
 
 MODEL = "openai/whisper-tiny"

@@ -9,7 +9,8 @@ import numpy as np
 import soundfile
 
 from benchmarks.measuring import test_data
-from voxloom.speech.audio import Audio, decode, resampled
+from voxloom.speech.audio import decode
+from voxloom.speech.samples import Audio, resampled
 from voxloom.speech.spans import SAMPLE_RATE
 
 _DISTINCT = 600

@@ -20,7 +20,8 @@ import numpy as np
 
 from benchmarks.measuring import VOXLOOM, empty_home, hardware, measure, sitting
 from corpus.pairing.pairs import pair_folder
-from voxloom.speech.audio import decode, to_wav
+from voxloom.speech.audio import decode
+from voxloom.speech.samples import to_wav
 
 SESSIONS, SAMPLES = 12, 10
 

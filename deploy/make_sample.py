@@ -12,7 +12,8 @@ import docx
 import numpy as np
 from huggingface_hub import hf_hub_download
 
-from voxloom.speech.audio import Audio, decode
+from voxloom.speech.audio import decode
+from voxloom.speech.samples import Audio
 from voxloom.speech.spans import SAMPLE_RATE, to_samples, to_seconds
 
 REPOSITORY = Path(__file__).parents[1]

@@ -23,8 +23,8 @@ from corpus.services.naming import corpora_of
 from corpus.services.recordings import Arrival, media_root_for, store_recordings
 from voxloom.jobs.locks import advisory_lock
 from voxloom.jobs.progress import Progress
-from voxloom.speech.audio import to_pcm16
 from voxloom.speech.files import written_whole
+from voxloom.speech.samples import to_pcm16
 from voxloom.speech.spans import MAX_CLIP, to_seconds
 
 BYTES_A_CLIP = 150_000

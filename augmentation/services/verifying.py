@@ -14,8 +14,8 @@ from corpus.services.digests import digest_of
 from corpus.services.drafts import loaded_recogniser
 from training.services.systems import system_named
 from voxloom.jobs.progress import Progress
-from voxloom.speech.audio import Audio
 from voxloom.speech.recognisers import Hardware, default_recogniser, recogniser_identity
+from voxloom.speech.samples import Audio
 
 _REAL_CLIPS, _PERCENTILE = 100, 90
 _LIMITS = 0.1, 0.35

@@ -12,8 +12,9 @@ import numpy as np
 
 from augmentation.endpoints import Endpoint, FilteredError
 from augmentation.synthesis.interface import Line, Phrase, Reference, Sound
-from voxloom.speech.audio import decode, probe, to_wav
+from voxloom.speech.audio import decode, probe
 from voxloom.speech.errors import BadFileError
+from voxloom.speech.samples import to_wav
 from voxloom.speech.spans import SAMPLE_RATE
 
 

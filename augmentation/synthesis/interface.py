@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from voxloom.speech.audio import Audio, resampled
+from voxloom.speech.samples import Audio, resampled
 
 
 class Sound(NamedTuple):

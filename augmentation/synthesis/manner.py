@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from voxloom.speech.activity import clip_activity
-from voxloom.speech.audio import Audio
+from voxloom.speech.samples import Audio
 from voxloom.speech.spans import SAMPLE_RATE, Span, to_seconds
 from voxloom.speech.text import find_words
 

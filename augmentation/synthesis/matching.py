@@ -13,7 +13,7 @@ import numpy as np
 
 from augmentation.synthesis.interface import FixedVoices, Line, Phrase, Reference, Sound
 from augmentation.synthesis.manner import Manner, manner_of, stretches_of
-from voxloom.speech.audio import Audio, resampled
+from voxloom.speech.samples import Audio, resampled
 from voxloom.speech.spans import SAMPLE_RATE
 from voxloom.speech.text import find_words
 

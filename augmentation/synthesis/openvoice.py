@@ -8,9 +8,9 @@ from pickle import UnpicklingError
 from typing import Any
 
 from augmentation.synthesis.interface import Line, Reference, Sound, Synthesiser
-from voxloom.speech.audio import resampled
 from voxloom.speech.errors import BadFileError, VoxloomError
 from voxloom.speech.recognisers import Hardware
+from voxloom.speech.samples import resampled
 
 _HUB = "myshell-ai/OpenVoiceV2"
 

@@ -7,8 +7,8 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from corpus.alignment.scores import Scores, score
-from voxloom.speech.audio import Audio
 from voxloom.speech.recognisers import Recogniser
+from voxloom.speech.samples import Audio
 from voxloom.speech.spans import to_samples
 from voxloom.speech.text import find_words, text_keys
 

@@ -9,8 +9,8 @@ from rest_framework.exceptions import APIException
 from rest_framework.request import Request
 
 from corpus.services.audio import audition
-from voxloom.speech.audio import Audio, to_pcm16, wav_header
 from voxloom.speech.cuts import Cut
+from voxloom.speech.samples import Audio, to_pcm16, wav_header
 from voxloom.speech.spans import Span
 
 WAV = {(status, "audio/wav"): OpenApiTypes.BINARY for status in (200, 206)}

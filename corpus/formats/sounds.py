@@ -12,11 +12,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from corpus.formats.writing import Writing
-from voxloom.speech.audio import Pcm16, from_pcm16, to_pcm16, wav_header
 from voxloom.speech.cuts import Cut, Source
 from voxloom.speech.errors import BadFileError, VoxloomError
 from voxloom.speech.parallel import map_in_order
 from voxloom.speech.pcm import PcmCache
+from voxloom.speech.samples import Pcm16, from_pcm16, to_pcm16, wav_header
 from voxloom.speech.spans import SAMPLE_RATE, Span
 
 _LONGEST_WAV = 2**31 - 64

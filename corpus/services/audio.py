@@ -5,9 +5,10 @@ from django.conf import settings
 from corpus.models import Recording, Segment, Speaker, Turn
 from corpus.models.corpora import WITHDRAWN
 from corpus.services.recordings import is_intact
-from voxloom.speech.audio import Audio, excerpt
+from voxloom.speech.audio import excerpt
 from voxloom.speech.cuts import Source
 from voxloom.speech.pcm import Pcm, PcmCache
+from voxloom.speech.samples import Audio
 from voxloom.speech.spans import Span
 
 

@@ -5,7 +5,7 @@ import json
 from augmentation import jobs
 from tests.corpus.clips import run
 from tests.sample import SENTENCES, TINY, sample_audio
-from voxloom.speech.audio import to_wav
+from voxloom.speech.samples import to_wav
 from voxloom.speech.spans import to_samples
 
 PEOPLE = {

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.sample import sample_audio
-from voxloom.speech.audio import to_wav
+from voxloom.speech.samples import to_wav
 
 OPENINGS = ["Well now", "You know", "Mind you", "I must say", "Listen", "Of course", "As it happens"]
 

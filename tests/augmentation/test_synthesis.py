@@ -14,9 +14,9 @@ from augmentation.synthesis.piper import Piper, voice_file
 from augmentation.synthesis.round_trip import round_trip, shared_out
 from tests.augmentation.stand_in import MISBEHAVIOURS, serving
 from tests.sample import SENTENCES, TINY, sample_audio
-from voxloom.speech.audio import resampled, to_wav
 from voxloom.speech.errors import VoxloomError
 from voxloom.speech.recognisers import Hardware, load_recogniser
+from voxloom.speech.samples import resampled, to_wav
 from voxloom.speech.spans import to_samples
 
 VOICE = "en_US-john-medium"

@@ -5,7 +5,7 @@ import json
 from corpus import jobs
 from tests.sample import sample_audio
 from voxloom.jobs.running import run_job
-from voxloom.speech.audio import to_wav
+from voxloom.speech.samples import to_wav
 from voxloom.speech.spans import to_samples
 
 NASTY = '=SUM(A1) <script>alert(1)</script> "quoted",\ttabbed\nbroken Žluťoučký'

@@ -15,8 +15,9 @@ from tests.corpus.clips import clip, export, freeze, ingest, manifest, run
 from tests.sample import SENTENCES, sample_audio
 from tests.site.test_browser import browser_page, log_in, serving
 from voxloom.speech.activity import clip_activity
-from voxloom.speech.audio import decode, to_wav
+from voxloom.speech.audio import decode
 from voxloom.speech.errors import VoxloomError
+from voxloom.speech.samples import to_wav
 from voxloom.speech.spans import to_samples
 
 

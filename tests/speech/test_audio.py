@@ -3,11 +3,12 @@ import numpy as np
 import pytest
 
 from tests.sample import RECORDING, sample_audio, write_audio
-from voxloom.speech.audio import decode, excerpt, measure, to_wav
+from voxloom.speech.audio import decode, excerpt, measure
 from voxloom.speech.cuts import Source
 from voxloom.speech.errors import BadFileError
 from voxloom.speech.files import checksum
 from voxloom.speech.pcm import PcmCache
+from voxloom.speech.samples import to_wav
 from voxloom.speech.spans import SAMPLE_RATE, Span
 
 FORMATS = [

@@ -6,7 +6,7 @@ import random
 import numpy as np
 
 from tests.sample import SENTENCES, sample_audio
-from voxloom.speech.audio import to_wav
+from voxloom.speech.samples import to_wav
 from voxloom.speech.spans import to_samples
 
 WORDS = ["ab", "cd", "ef", "gh"]

@@ -11,10 +11,10 @@ from training.engines.batches import SPEEDS, Batching
 from training.engines.loader import Tensors
 from training.engines.nemo_configs import SPEC_AUGMENT, ctc_config, read_config, train_tokenizer
 from training.engines.plan import WEIGHTS, Plan
-from voxloom.speech.audio import Audio
 from voxloom.speech.cuts import SPEAKER_CHANGE, Cut
 from voxloom.speech.errors import VoxloomError
 from voxloom.speech.recognisers.nemo import long_enough, nemo_models, restore
+from voxloom.speech.samples import Audio
 from voxloom.speech.spans import MAX_CLIP, SAMPLE_RATE, to_seconds
 
 _PRETRAINED_RATE, _NEW_HEAD_RATE, _FRESH_RATE = 1e-4, 3e-4, 1e-3

@@ -6,8 +6,8 @@ from typing import Any, Protocol
 
 from training.engines.batches import Batching
 from training.engines.loader import Tensors
-from voxloom.speech.audio import Audio
 from voxloom.speech.cuts import Cut
+from voxloom.speech.samples import Audio
 
 
 class Engine(Protocol):

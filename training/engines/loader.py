@@ -7,10 +7,10 @@ from typing import Any
 
 from torch.utils.data import DataLoader
 
-from voxloom.speech.audio import Audio
 from voxloom.speech.cuts import Cut
 from voxloom.speech.errors import VoxloomError
 from voxloom.speech.pcm import PcmCache
+from voxloom.speech.samples import Audio
 
 type Tensors = dict[str, Any]
 type Collate = Callable[[Sequence[Cut], Sequence[Audio]], Tensors]

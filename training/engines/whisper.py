@@ -11,11 +11,11 @@ from training.engines.batches import Batching
 from training.engines.loader import Tensors
 from training.engines.plan import Plan
 from training.engines.whisper_labels import WhisperLabels
-from voxloom.speech.audio import Audio
 from voxloom.speech.cuts import Cut
 from voxloom.speech.errors import VoxloomError
 from voxloom.speech.recognisers.folders import quieten_transformers
 from voxloom.speech.recognisers.interface import most_tokens
+from voxloom.speech.samples import Audio
 from voxloom.speech.spans import MAX_CLIP, SAMPLE_RATE
 
 _IGNORED = -100

@@ -17,11 +17,11 @@ from training.evaluation.matching import hypotheses_of
 from training.models import Hypothesis
 from training.options import EvaluateOptions
 from training.services.systems import System
-from voxloom.speech.audio import Audio
 from voxloom.speech.cuts import Cut
 from voxloom.speech.errors import BadFileError
 from voxloom.speech.files import checksum
 from voxloom.speech.recognisers import Hardware, recogniser_identity
+from voxloom.speech.samples import Audio
 from voxloom.speech.scoring import Said
 from voxloom.speech.transcribing import transcribe_any
 

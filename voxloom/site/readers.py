@@ -9,9 +9,9 @@ import numpy as np
 
 from augmentation.synthesis.interface import Phrase
 from augmentation.synthesis.piper import Piper, require_voice
-from voxloom.speech.audio import resampled, to_wav
 from voxloom.speech.cuts import DEV, TEST, TRAIN
 from voxloom.speech.files import written_whole
+from voxloom.speech.samples import resampled, to_wav
 
 _WHO = "The baker|Our neighbour|My cousin|The new doctor|A tall sailor|The head gardener|Her teacher|The postman".split(
     "|"

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from voxloom.speech.audio import Audio
 from voxloom.speech.pcm import Pcm
 from voxloom.speech.processor import usable_cores
+from voxloom.speech.samples import Audio
 from voxloom.speech.spans import Span, to_samples
 
 FRAME = 256

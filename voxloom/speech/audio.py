@@ -5,11 +5,9 @@ PyAV is imported on use, since most commands decode nothing, and a training host
 
 from __future__ import annotations
 
-import io
 import itertools
 import re
 import struct
-import wave
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,18 +18,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxloom.speech.errors import BadFileError
+from voxloom.speech.samples import Audio, from_pcm16
 from voxloom.speech.spans import SAMPLE_RATE, Span, to_samples, to_seconds
 
 if TYPE_CHECKING:
     from av import AudioFrame
     from av.container import InputContainer
 
-type Audio = NDArray[np.float32]
-"""Mono samples at 16 kHz, between -1 and 1."""
-
-type Pcm16 = NDArray[np.int16]
-
-FULL_SCALE = 32768
 MAX_HOURS = 48
 _BLOCK_SECONDS = 10
 _RUN_UP_S = 0.5
@@ -104,36 +97,6 @@ def excerpt(path: Path, span: Span, *, length: int, channel: int | None = None) 
         )
         blocks = [_chosen(block, channel) for block in _resampled(itertools.chain([first], wanted), SAMPLE_RATE)]
         return np.concatenate(blocks)[span.start - start : span.end - start] if start <= span.start else None
-
-
-def resampled(audio: Audio, rate: float, wanted: float = SAMPLE_RATE) -> Audio:
-    if rate == wanted:
-        return audio
-    import soxr
-
-    return np.asarray(soxr.resample(audio, rate, wanted))
-
-
-def to_pcm16(audio: Audio) -> Pcm16:
-    scaled = audio * FULL_SCALE
-    return np.rint(scaled, out=scaled).clip(-FULL_SCALE, FULL_SCALE - 1, out=scaled).astype("<i2")
-
-
-def from_pcm16(pcm: Pcm16) -> Audio:
-    return np.multiply(pcm, 1 / FULL_SCALE, dtype=np.float32)
-
-
-def wav_header(length: int, rate: int = SAMPLE_RATE) -> bytes:
-    """The bytes that stand before `length` 16-bit samples in a WAV file."""
-    buffer = io.BytesIO()
-    with wave.open(buffer, "wb") as file:
-        file.setparams((1, 2, rate, min(length, 2**31 - 64), "NONE", ""))
-        file.writeframesraw(b"")
-        return buffer.getvalue()
-
-
-def to_wav(audio: Audio, rate: int = SAMPLE_RATE) -> bytes:
-    return wav_header(len(audio), rate) + to_pcm16(audio).tobytes()
 
 
 @contextmanager

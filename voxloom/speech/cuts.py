@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Struct, json
 from msgspec.structs import replace
 
-from voxloom.speech.audio import FULL_SCALE, Audio, Pcm16, resampled
+from voxloom.speech.samples import FULL_SCALE, Audio, Pcm16, resampled
 from voxloom.speech.spans import SAMPLE_RATE, Span
 
 SPLITS = TRAIN, DEV, TEST = "train", "dev", "test"

@@ -10,9 +10,10 @@ from typing import IO, Self
 import numpy as np
 
 from voxloom.speech import files
-from voxloom.speech.audio import Audio, Pcm16, decode, from_pcm16, probe, to_pcm16
+from voxloom.speech.audio import decode, probe
 from voxloom.speech.cuts import Source
 from voxloom.speech.errors import BadFileError
+from voxloom.speech.samples import Audio, Pcm16, from_pcm16, to_pcm16
 from voxloom.speech.spans import MAX_CLIP, SAMPLE_RATE, Span
 
 _WIDTH = 2

@@ -5,9 +5,9 @@ import tempfile
 from collections.abc import Callable, Sequence
 
 from voxloom.speech.activity import detect_activity
-from voxloom.speech.audio import Audio, to_pcm16
 from voxloom.speech.drafting import plan_blocks
 from voxloom.speech.pcm import Pcm
+from voxloom.speech.samples import Audio, to_pcm16
 from voxloom.speech.spans import MAX_CLIP
 
 

@@ -8,7 +8,7 @@ from voxloom.speech.errors import VoxloomError
 from voxloom.speech.spans import Span, to_samples, to_seconds
 
 if TYPE_CHECKING:
-    from voxloom.speech.audio import Audio
+    from voxloom.speech.samples import Audio
 
 type Device = Literal["auto", "cpu", "cuda"]
 type Precision = Literal["auto", "int8", "bfloat16", "float16", "float32"]

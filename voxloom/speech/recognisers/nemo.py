@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import torch
 
-from voxloom.speech.audio import Audio
 from voxloom.speech.cuts import SPEAKER_CHANGE
 from voxloom.speech.errors import BadFileError, VoxloomError
 from voxloom.speech.languages import primary_code
 from voxloom.speech.recognisers.interface import Hardware, Word, join_pieces
+from voxloom.speech.samples import Audio
 from voxloom.speech.spans import to_samples
 
 # The features of a shorter clip cannot be normalised.

@@ -8,12 +8,12 @@ from typing import Any
 import torch
 from transformers import ParakeetForTDT, ParakeetProcessor
 
-from voxloom.speech.audio import Audio
 from voxloom.speech.errors import VoxloomError
 from voxloom.speech.processor import cpu_flags, has_bfloat16
 from voxloom.speech.recognisers.folders import parameter_count, quieten_transformers
 from voxloom.speech.recognisers.int8 import quantise
 from voxloom.speech.recognisers.interface import Hardware, Word, join_pieces
+from voxloom.speech.samples import Audio
 from voxloom.speech.spans import SAMPLE_RATE, to_seconds
 
 _ENCODER_FRAME = 1280

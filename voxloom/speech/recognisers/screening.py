@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from voxloom.speech.audio import Audio
 from voxloom.speech.errors import VoxloomError
 from voxloom.speech.recognisers.interface import Recogniser, Word
+from voxloom.speech.samples import Audio
 from voxloom.speech.spans import MAX_CLIP, to_samples, to_seconds
 
 _SHORTEST_WORD = to_samples(0.05)

@@ -12,13 +12,13 @@ import numpy as np
 from faster_whisper import WhisperModel
 from faster_whisper.tokenizer import Tokenizer
 
-from voxloom.speech.audio import Audio
 from voxloom.speech.cuts import SPEAKER_CHANGE
 from voxloom.speech.errors import VoxloomError
 from voxloom.speech.languages import whisper_language
 from voxloom.speech.processor import cpu_flags, usable_cores
 from voxloom.speech.recognisers.folders import ctranslate2_folder, parameter_count
 from voxloom.speech.recognisers.interface import Hardware, Word, join_pieces, most_tokens, usual_length
+from voxloom.speech.samples import Audio
 from voxloom.speech.spans import MAX_CLIP, to_seconds
 
 _CPU_BATCH = 4

@@ -9,12 +9,12 @@ from pathlib import Path
 import nltk
 from platformdirs import user_cache_path
 
-from voxloom.speech.audio import Audio
 from voxloom.speech.cuts import SPEAKER_CHANGE
 from voxloom.speech.errors import VoxloomError
 from voxloom.speech.recognisers.folders import parameter_count, quieten_transformers
 from voxloom.speech.recognisers.interface import Hardware, Word
 from voxloom.speech.recognisers.whisper import load_whisper, whisper_code
+from voxloom.speech.samples import Audio
 from voxloom.speech.spans import Span, to_samples, to_seconds
 
 # pyannote complains that FFmpeg is not installed, though it is given no file to decode.
