@@ -99,17 +99,21 @@ class EvaluationAdmin(CorpusRecordAdmin):
     )
 
     def get_urls(self) -> list[URLPattern]:
-        return [self.page("<int:a>/compare/<int:b>/", self.compare_view), *super().get_urls()]
+        return [self.page("<int:pk>/compare/<int:later>/", self.compare_view), *super().get_urls()]
 
-    def compare_view(self, request: HttpRequest, a: int, b: int) -> HttpResponse:
+    def compare_view(self, request: HttpRequest, pk: int, later: int) -> HttpResponse:
         from training.services.comparing import compare_systems
 
         try:
-            report = compare_systems(CompareOptions(a=f"#{a}", b=f"#{b}"))
+            report = compare_systems(CompareOptions(a=f"#{pk}", b=f"#{later}"))
         except VoxloomError as error:
             messages.error(request, f"They cannot be compared: {error}.")
             return redirect("admin:training_evaluation_changelist")
-        lines = [*comparison_lines(report), *report["notes"], link("Swap A and B", "training_evaluation_compare", b, a)]
+        lines = [
+            *comparison_lines(report),
+            *report["notes"],
+            link("Swap A and B", "training_evaluation_compare", later, pk),
+        ]
         body = paragraphs(lines) + table(comparison_rows(report))
         return self.show(request, "corpus/page.html", title="Comparison", body=body)
 

@@ -31,7 +31,7 @@ def printable(text: str) -> str:
 
 def spelled_hours(hours: float) -> str:
     """With enough decimals that a few seconds do not read as none."""
-    return f"{hours:,.{4 if 0 < hours < 0.1 else 2}f}"
+    return f"{hours:,.{4 if 0 < hours < 0.005 else 2}f}"
 
 
 def clock(seconds: float) -> str:

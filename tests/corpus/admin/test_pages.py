@@ -257,4 +257,8 @@ def test_a_datasets_next_version_form_gives_its_recipe_back(voices, admin_client
     admin_client.post(
         link, {field.name: field.value() for field in form if field.value() is not None and field.value() is not False}
     )
-    assert Run.objects.get(state="queued").options == dataset.recipe | {"name": "set", "dry_run": False}
+    assert Run.objects.get(state="queued").options == dataset.recipe | {
+        "name": "set",
+        "dry_run": False,
+        "splits_from": "set@1",
+    }
