@@ -3,6 +3,8 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from importlib.metadata import distributions
 
 import numpy as np
@@ -101,6 +103,30 @@ def test_parakeet_is_the_default_only_for_its_languages():
 def test_a_model_that_cannot_serve_says_why(name, language, cause):
     with pytest.raises(VoxloomError, match=cause):
         load_recogniser(name, language)
+
+
+@pytest.mark.slow
+def test_a_nemo_model_that_gives_no_times_still_gives_its_words():
+    from nemo.collections.asr.parts.utils.rnnt_utils import Hypothesis
+    from nemo.collections.asr.parts.utils.timestamp_utils import process_aed_timestamp_outputs
+
+    from voxloom.speech.recognisers.nemo import words_of
+
+    texts = "good evening", "<|0|> good <|5|> <|5|> evening <|10|>"
+    untimed, timed = process_aed_timestamp_outputs([Hypothesis(0, [], text) for text in texts], 8, 0.01)
+    assert words_of(untimed, length=16000) == [("good", None), ("evening", None)]
+    assert words_of(timed, length=16000) == [("good", (0, 6400)), ("evening", (6400, 12800))]
+
+
+def test_a_proxy_that_refuses_the_download_gives_one_line():
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as proxy:
+        threading.Thread(target=proxy.handle_request, daemon=True).start()
+        address = f"http://127.0.0.1:{proxy.server_port}"
+        environment = os.environ | {"https_proxy": address, "no_proxy": "", "HF_ENDPOINT": "https://models.invalid"}
+        script = "from voxloom.speech.recognisers.folders import fetched; fetched('some/model', '*')"
+        done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+    assert "ProxyError" in done.stderr
+    assert "VoxloomError: some/model: this is no folder" in done.stderr.splitlines()[-1]
 
 
 def test_a_folder_that_is_saved_again_gets_a_new_identity(tmp_path):

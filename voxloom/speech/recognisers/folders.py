@@ -49,6 +49,7 @@ def fetched(name: str, *patterns: str) -> Path:
     """The folder `name`, or else these files of that Hugging Face model, downloaded once."""
     if Path(name).is_dir():
         return Path(name)
+    from httpx2 import HTTPError
     from huggingface_hub import snapshot_download
     from huggingface_hub.errors import HFValidationError
     from huggingface_hub.utils.tqdm import disable_progress_bars
@@ -57,7 +58,7 @@ def fetched(name: str, *patterns: str) -> Path:
         disable_progress_bars()
     try:
         return Path(snapshot_download(name, allow_patterns=list(patterns), ignore_patterns=["*/*", "*fp32*"]))
-    except (OSError, HFValidationError) as error:
+    except (OSError, HTTPError, HFValidationError) as error:
         raise VoxloomError(
             f"{name}: this is no folder or trained model, and no model that could be fetched from Hugging Face; "
             "check the name and the network"

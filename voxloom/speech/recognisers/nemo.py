@@ -59,14 +59,16 @@ class Nemo:
         return [hypothesis.text for hypothesis in self._decode(clips)]
 
     def recognise(self, clips: Sequence[Audio]) -> list[list[Word]]:
-        timed = (hypothesis.timestamp["word"] for hypothesis in self._decode(clips, timestamps=True))
-        return [
-            join_pieces(
-                ((" " + w["word"].replace(SPEAKER_CHANGE, ""), w["start"], w["end"]) for w in words), length=len(clip)
-            )
-            for clip, words in zip(clips, timed, strict=True)
-        ]
+        heard = self._decode(clips, timestamps=True)
+        return [words_of(hypothesis, length=len(clip)) for clip, hypothesis in zip(clips, heard, strict=True)]
 
     def _decode(self, clips: Sequence[Audio], **asked: bool) -> Any:
         audio = [long_enough(clip) for clip in clips]
         return self._model.transcribe(audio, batch_size=self.batch_size, verbose=False, **asked, **self._prompt)
+
+
+def words_of(hypothesis: Any, *, length: int) -> list[Word]:
+    """Some of Canary's versions give a text with no times."""
+    timed = ((" " + w["word"].replace(SPEAKER_CHANGE, ""), w["start"], w["end"]) for w in hypothesis.timestamp["word"])
+    untimed = [Word(word, None) for word in hypothesis.text.replace(SPEAKER_CHANGE, " ").split()]
+    return join_pieces(timed, length=length) or untimed
