@@ -56,7 +56,7 @@ def test_twenty_hours_exported_as_rttm_have_the_targets(data, db, tmp_path):
     found = run(jobs.timing, files=[tmp_path / "out"]).report
     assert found["overlap_rate"] == pytest.approx(0.4, abs=0.02)
     assert [found[name] for name in TARGETS[1:]] == pytest.approx([0.5, 0.9], rel=0.1)
-    assert [found[name] for name in TARGETS] == [report["measured"][name] for name in TARGETS]
+    assert [found[name] for name in TARGETS] == pytest.approx([report["measured"][name] for name in TARGETS], rel=1e-9)
     assert found["hours"] == pytest.approx(20, rel=0.01)
     in_gaps, in_turns = [], []
     for cut in cuts_of()[::100]:
