@@ -44,6 +44,7 @@ def test_the_manuals_client_loads_a_dataset(api):
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(2400)
 @pytest.mark.parametrize("examples", [10, 200])
 def test_schemathesis_finds_no_server_error(api, tmp_path, examples):
     command = [
