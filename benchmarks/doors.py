@@ -118,7 +118,7 @@ def main() -> None:
             write_inputs(Path(folder), SIZES[size])
             times = {door: _walked(door, size, folder) for door in given.doors}
         print(f"{size:24}", *(f"{door:>8}" for door in times))
-        for name in times[given.doors[0]]:
+        for name in max(times.values(), key=len):
             print(
                 f"{name:24}", *(f"{own[name]:8.2f}" if name in own else " " * 8 for own in times.values()), flush=True
             )
