@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from tests.sample import TINY
+
 SMALL = "openai/whisper-small"
 SLOW = pytest.mark.slow
 CLEAN = ("plenary", "committee", "book")
@@ -18,6 +20,8 @@ CLEAN = ("plenary", "committee", "book")
         *(pytest.param(name, "", 0.97, 0.99, marks=SLOW) for name in CLEAN),
         pytest.param("stormy", "", 0.88, 0.97, marks=SLOW),
         *(pytest.param(name, SMALL, 0.94, 0.97, marks=SLOW) for name in (*CLEAN, "chamber-cs")),
+        *(pytest.param(name, TINY, 0.9, 0.97, marks=SLOW) for name in (*CLEAN, "chamber-cs")),
+        pytest.param("stormy", TINY, 0.7, 0.9, marks=SLOW),
     ],
 )
 def test_yield_and_precision(voxloom, data, tmp_path, name, recogniser, least_yield, least_precision):

@@ -63,6 +63,7 @@ def test_siblings_that_need_one_model_share_a_process(site):
     assert (len(site.rows()), len({process for *_, process in site.rows()})) == (50, 1)
 
 
+@pytest.mark.slow
 def test_gpus_are_reserved_together_and_never_shared(site, tmp_path, two_gpus):
     def on_gpus(name, count):
         return site.queue("drill", "--on", "gpu", "--name", name, "--gpus", count, "--until", tmp_path / name)
@@ -115,6 +116,7 @@ def test_cancelling_ends_the_steps_and_the_whole_process_tree(site, tmp_path):
     assert (site.finished(run), len(site.rows())) == ("succeeded", 3)
 
 
+@pytest.mark.slow
 def test_a_run_in_the_foreground_can_be_cancelled_too(site, tmp_path):
     site.json("runs")
     # As a script leaves it for a command that it starts with `&`.

@@ -41,8 +41,19 @@ def drafted(drafter, recording):
     return [word for block in sorted(heard) for word in heard[block]]
 
 
+@pytest.fixture(scope="module")
+def plain_draft(recording):
+    return drafted(Drafter(load_recogniser(TINY, "en")), recording)
+
+
 @pytest.mark.parametrize(
-    ("name", "precision"), [(TINY, "auto"), (f"whisperx:{TINY}", "auto"), ("parakeet", "auto"), ("parakeet", "float32")]
+    ("name", "precision"),
+    [
+        (TINY, "auto"),
+        (f"whisperx:{TINY}", "auto"),
+        ("parakeet", "auto"),
+        pytest.param("parakeet", "float32", marks=pytest.mark.slow),
+    ],
 )
 def test_each_engine_gives_the_words_and_their_times(name, precision):
     sentences = SENTENCES[0], SENTENCES[10]
@@ -79,6 +90,7 @@ def test_whisper_can_find_cublas_with_no_library_path():
     assert subprocess.run([sys.executable, "-c", script], env=os.environ | {"LD_LIBRARY_PATH": ""}).returncode == 0
 
 
+@pytest.mark.slow
 def test_whisper_tries_again_where_it_repeats_itself_without_end():
     """Told the wrong language, greedy decoding does so for about a third of these."""
     clips = [sample_audio()[to_samples(s["start"]) : to_samples(s["end"])] for s in SENTENCES]
@@ -156,7 +168,7 @@ def test_blocks_cover_the_speech_and_end_in_pauses(recording):
     ],
     ids=["skips", "runs out of tokens", "loops"],
 )
-def test_speech_that_a_recogniser_misses_is_heard_again(recording, spoil):
+def test_speech_that_a_recogniser_misses_is_heard_again(recording, plain_draft, spoil):
     whisper = load_recogniser(TINY, "en")
 
     class Skipping:
@@ -165,13 +177,13 @@ def test_speech_that_a_recogniser_misses_is_heard_again(recording, spoil):
         def recognise(self, clips):
             return [spoil(words) for words in whisper.recognise(clips)]
 
-    whole = " ".join(word.text for word in drafted(Drafter(whisper), recording))
+    whole = " ".join(word.text for word in plain_draft)
     words = drafted(Drafter(Skipping()), recording)
     assert error_rate(whole, words) < 0.1
     assert [word.start for word in words] == sorted(word.start for word in words)
 
 
-def test_a_word_with_no_time_is_placed_between_its_neighbours(recording):
+def test_a_word_with_no_time_is_placed_between_its_neighbours(recording, plain_draft):
     whisper = load_recogniser(TINY, "en")
 
     class Vague:
@@ -180,13 +192,13 @@ def test_a_word_with_no_time_is_placed_between_its_neighbours(recording):
         def recognise(self, clips):
             return [[Word(w.text, None) if i == 5 else w for i, w in enumerate(ws)] for ws in whisper.recognise(clips)]
 
-    timed, words = drafted(Drafter(whisper), recording), drafted(Drafter(Vague()), recording)
+    timed, words = plain_draft, drafted(Drafter(Vague()), recording)
     assert (words[4], words[6]) == (timed[4], timed[6])
     assert words[4].end <= words[5].start < words[5].end <= words[6].start
 
 
 @pytest.mark.parametrize(("language", "is_redone"), [("en", False), ("de", True)])
-def test_only_blocks_in_another_language_go_to_the_second_recogniser(recording, language, is_redone):
+def test_only_blocks_in_another_language_go_to_the_second_recogniser(recording, plain_draft, language, is_redone):
     first, loads = load_recogniser(TINY, "en"), []
 
     def second():
@@ -195,4 +207,4 @@ def test_only_blocks_in_another_language_go_to_the_second_recogniser(recording, 
 
     words = drafted(Drafter(first, functools.partial(has_drifted, language=language), second), recording)
     assert bool(loads) == is_redone
-    assert (words != drafted(Drafter(first), recording)) == is_redone
+    assert (words != plain_draft) == is_redone
