@@ -50,7 +50,7 @@ def features(inputs: Path, home: Path, size: int) -> Iterator[Feature]:
     yield Feature("score", {"reference": inputs / "said.txt", "hypothesis": inputs / "heard.txt"})
     yield Feature("timing", {"files": [inputs / "turns.rttm"]}, {"name": "own"})
     yield Feature("ingest", {"path": inputs / "clips"}, {"corpus": "read"} | english)
-    yield Feature("dataset", {"name": "set"}, {"corpus": ["read"], "dev": 0.05, "test": 0.05})
+    yield Feature("dataset", {"name": "set"}, {"corpus": ["read"], "dev": 0.1, "test": 0.1})
     for form in ("nemo", "parquet"):
         yield Feature("export", {"name": "set"}, {"format": form, "out": exports / form}, form)
     yield Feature("simulate", {"dataset": "set"}, {"name": "talk", "hours": size, "overlap_rate": 0.3})
